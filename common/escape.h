@@ -1,0 +1,24 @@
+/*
+ * A jailed program's text stays text. Printable UTF-8 passes; control characters (C0, DEL, C1),
+ * invalid UTF-8, and marks that reorder or break a line become C escapes: \n, \t, \r or \xNN.
+ * A backslash is doubled, so the result names its input exactly.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+enum escape_flags {
+	/* For text that the caller puts between double quotes. */
+	ESCAPE_QUOTES = 1,
+	/* For the body of a file: tabs, newlines and backslashes pass. */
+	ESCAPE_KEEP_LAYOUT = 2,
+};
+
+void escape_to(FILE *out, const void *bytes, size_t length, unsigned flags);
+
+/* The caller frees the result. */
+char *escape(const char *text);
+
+/* One word that a POSIX shell (with $'...') reads back as `text`, for commands we suggest. */
+char *escape_shell_word(const char *text);

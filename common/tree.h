@@ -1,0 +1,26 @@
+/* Directory trees, reached from descriptors and never through a symbolic link. */
+#pragma once
+
+#include <dirent.h>
+#include <stdbool.h>
+
+/*
+ * openat for a relative `path` of any length that cannot leave `root_fd`: a symbolic link in any
+ * component is -ELOOP, and ".." is -EXDEV. Leading slashes are skipped, and "" is the root itself.
+ */
+int open_beneath(int root_fd, const char *path, int flags);
+
+/* Returns 0 to go on. Any other value ends the scan and becomes its result. */
+typedef int scan_visitor(void *context, const struct dirent64 *entry);
+
+/* Visit each entry but "." and "..". `dir_fd` may be O_PATH, and its offset does not move. */
+int scan_directory(int dir_fd, scan_visitor *visit, void *context);
+
+/* Remove `name` and all below it, at any depth. A name that is absent is no error. */
+int remove_tree(int dir_fd, const char *name);
+
+/* Whether `path` is `ancestor` or lies below it. Both are absolute and normalised. */
+bool path_within(const char *path, const char *ancestor);
+
+/* "DIR/NAME", with one slash between them. The caller frees it. */
+char *path_join(const char *dir, const char *name);

@@ -1,0 +1,3 @@
+#pragma once
+
+#define UNIONJAIL_VERSION "0.1.0"
