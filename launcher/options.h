@@ -35,17 +35,22 @@ struct options {
 	/* Absolute host paths, the last on top. Empty: the host's root. */
 	struct strings bases;
 	bool image_layers;
-	/* Absolute, inside the jail, or NULL for the caller's directory. */
+	/*
+	 * Where the program starts, inside the jail: --chdir, or else the caller's directory, or
+	 * "/" if the base lacks that. Absolute and never NULL once resolved.
+	 */
 	char *chdir;
 	/* "NAME" or "NAME=VALUE". */
 	struct strings env;
 	bool keep_env;
 
-	/* The user's own rules, with absolute patterns. */
+	/* The user's own rules. Their patterns are absolute once resolved. */
 	struct path_rule *path_rules;
 	size_t path_rule_count;
-	bool own_files_only;
-	/* Absolute and normalised, and not patterns. `read_only` is among the rules as well. */
+	/* The second implies the first, and leaves the system's files out too. */
+	bool own_files_only, listed_files_only;
+	/* Once resolved: absolute, free of links, no patterns. `read_only` is among the rules too.
+	 */
 	struct strings binds, tmpfs, read_only;
 
 	struct call_rules *call_rules;
@@ -66,4 +71,11 @@ enum options_for {
  * to do. Records the error. In every case the caller releases `options`.
  */
 int options_parse(enum options_for command, int argc, char **argv, struct options *options);
+
+/*
+ * Turn the paths as they were typed into the paths that they mean in the jail. Call it once, when
+ * `bases` is final: a stored jail remembers its own. Records the error.
+ */
+int options_resolve(struct options *options);
+
 void options_release(struct options *options);
