@@ -1,0 +1,21 @@
+/* What `run` and `start` need of the commands that review a jail. */
+#pragma once
+
+#include "launcher/options.h"
+#include "launcher/review/changes.h"
+
+/*
+ * Finish or roll back each commit that a crash interrupted, saying so on standard error. Call it
+ * before opening a stored jail or starting any run. With none to mend it costs one system call.
+ */
+void review_recover(void);
+
+/* Before the run: refuse a `--then` that could not be honoured afterwards. Records the error. */
+int review_check_then(enum then then, const struct view *view);
+
+/*
+ * Decide what becomes of an unnamed run's changes, once all of its processes are dead and the
+ * terminal is ours again. Returns 0, or STATUS_PARTIAL when a commit that was asked for did not
+ * happen in full (the rest is then kept under a name, and the user told), or a negative errno.
+ */
+int review_then(enum then then, const struct changes *changes);
