@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/alloc.h"
 #include "common/scope.h"
@@ -74,69 +75,90 @@ int scan_directory(int dir_fd, scan_visitor *visit, void *context)
 	}
 }
 
-/* The directories still to remove. A depth-first walk needs one descriptor, however deep. */
-struct removal {
+struct walk {
+	walk_visitor *visit;
+	void *context;
+	/* Where the walk stands, and the directories that it has yet to enter or to leave. */
 	int fd;
-	struct doomed {
+	struct pending {
 		char *name;
 		bool entered;
 	} * stack;
 	size_t count;
 };
 
-static int remove_or_defer(struct removal *removal, const char *name)
+static int visit_or_defer(struct walk *walk, const char *name, unsigned char type)
 {
-	int rc = SYS(unlinkat(removal->fd, name, 0));
+	struct stat st;
 
-	if (rc == -EISDIR)
-		APPEND(removal->stack, removal->count, (struct doomed){ xstrdup(name), false });
-	return rc == -EISDIR || rc == -ENOENT ? 0 : rc;
+	if (type == DT_UNKNOWN) {
+		if (fstatat(walk->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+			return errno == ENOENT ? 0 : negative_errno();
+		type = IFTODT(st.st_mode);
+	}
+	if (type != DT_DIR)
+		return walk->visit(walk->context, walk->fd, name, false);
+	APPEND(walk->stack, walk->count, (struct pending){ xstrdup(name), false });
+	return 0;
 }
 
-static int remove_entry(void *removal, const struct dirent64 *entry)
+static int walk_entry(void *walk, const struct dirent64 *entry)
 {
-	return remove_or_defer(removal, entry->d_name);
+	return visit_or_defer(walk, entry->d_name, entry->d_type);
 }
 
-static int move_to(struct removal *removal, const char *name)
+static int move_to(struct walk *walk, const char *name)
 {
-	int next = SYS(openat(removal->fd, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+	int next = SYS(openat(walk->fd, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 
-	close_fd(&removal->fd);
-	removal->fd = next;
+	close_fd(&walk->fd);
+	walk->fd = next;
 	return next < 0 ? next : 0;
 }
 
-static int remove_step(struct removal *removal)
+static int walk_step(struct walk *walk)
 {
-	struct doomed *top = &removal->stack[removal->count - 1];
+	struct pending *top = &walk->stack[walk->count - 1];
 
 	if (!top->entered) {
 		top->entered = true;
 
-		int rc = move_to(removal, top->name);
-		return rc < 0 ? rc : scan_directory(removal->fd, remove_entry, removal);
+		int rc = move_to(walk, top->name);
+		return rc < 0 ? rc : scan_directory(walk->fd, walk_entry, walk);
 	}
 
 	AUTO_FREE char *name = top->name;
-	removal->count--;
+	walk->count--;
 
-	int rc = move_to(removal, "..");
-	return rc < 0 ? rc : SYS(unlinkat(removal->fd, name, AT_REMOVEDIR));
+	int rc = move_to(walk, "..");
+	return rc < 0 ? rc : walk->visit(walk->context, walk->fd, name, true);
+}
+
+int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context)
+{
+	struct walk walk = { visit, context, .fd = open_beneath(dir_fd, "", O_PATH | O_DIRECTORY) };
+	int rc = walk.fd < 0 ? walk.fd : visit_or_defer(&walk, name, DT_UNKNOWN);
+
+	while (rc == 0 && walk.count > 0)
+		rc = walk_step(&walk);
+	while (walk.count > 0)
+		free(walk.stack[--walk.count].name);
+	free(walk.stack);
+	close_fd(&walk.fd);
+	return rc;
+}
+
+static int remove_entry(void *context, int dir_fd, const char *name, bool is_directory)
+{
+	(void)context;
+	int rc = SYS(unlinkat(dir_fd, name, is_directory ? AT_REMOVEDIR : 0));
+
+	return rc == -ENOENT ? 0 : rc;
 }
 
 int remove_tree(int dir_fd, const char *name)
 {
-	struct removal removal = { .fd = open_beneath(dir_fd, "", O_PATH | O_DIRECTORY) };
-	int rc = removal.fd < 0 ? removal.fd : remove_or_defer(&removal, name);
-
-	while (rc == 0 && removal.count > 0)
-		rc = remove_step(&removal);
-	while (removal.count > 0)
-		free(removal.stack[--removal.count].name);
-	free(removal.stack);
-	close_fd(&removal.fd);
-	return rc;
+	return walk_tree(dir_fd, name, remove_entry, NULL);
 }
 
 bool path_within(const char *path, const char *ancestor)

@@ -16,6 +16,15 @@ typedef int scan_visitor(void *context, const struct dirent64 *entry);
 /* Visit each entry but "." and "..". `dir_fd` may be O_PATH, and its offset does not move. */
 int scan_directory(int dir_fd, scan_visitor *visit, void *context);
 
+/* `name` in `dir_fd` is the entry. Returns as a scan_visitor does. */
+typedef int walk_visitor(void *context, int dir_fd, const char *name, bool is_directory);
+
+/*
+ * Visit `name` and all below it, each directory after its contents, with two descriptors at any
+ * depth. The visitor may remove what it is given. A name that is absent is no error.
+ */
+int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context);
+
 /* Remove `name` and all below it, at any depth. A name that is absent is no error. */
 int remove_tree(int dir_fd, const char *name);
 

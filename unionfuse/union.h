@@ -37,6 +37,8 @@ struct union_config {
 	int upper_fd;
 	/* An O_APPEND file that receives the ledger (ledger.h), or -1. */
 	int ledger_fd;
+	/* A cap in bytes for an upper whose filesystem has none of its own, or 0. */
+	uint64_t upper_limit;
 
 	/* Only read the upper layer, which a server may be using: take no lock, write nothing. */
 	bool inspect;
