@@ -22,6 +22,3 @@ bool report_wants_changes(const struct options *options);
 /* Print the summary, unless --quiet, and write the files. Records the error. */
 int report_outcome(const struct options *options, const struct report_files *files,
 		   const struct outcome *outcome);
-
-/* The exit status of `run`. */
-int outcome_status(const struct outcome *outcome);
