@@ -7,24 +7,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "unionfuse/rules.h"
+#include "launcher/view.h"
 
-/* What a jail's programs were shown. With an upper layer and a ledger it is the whole jail. */
-struct view {
-	/* Absolute host paths, the last on top. None: the host's root. */
-	char **bases;
-	size_t base_count;
-	/* As in `union_config`. The rules are all that were in force, the defaults included. */
-	bool image_layers, own_files_only, one_owner;
-	struct path_rule *rules;
-	size_t rule_count;
-};
+/* In a jail's directory while a commit or an undo is unfinished. It then opens only exclusively. */
+#define STORE_PENDING "pending"
 
 enum store_access {
 	/* To read the jail or run in it, beside others who do. */
 	STORE_SHARED,
-	/* To commit, undo, reset or remove it. */
+	/* To commit, undo or reset it. */
 	STORE_EXCLUSIVE,
+	/* Exclusive, and only to remove it: a jail that we cannot read will do. */
+	STORE_DISPOSAL,
 };
 
 struct store {
@@ -52,6 +46,9 @@ int store_open(const char *name, enum store_access access, struct store **result
  */
 int store_open_or_create(const char *name, const struct view *wanted, struct store **result);
 
+/* Makes an empty jail and opens it exclusively. -EEXIST if the name is taken. */
+int store_create(const char *name, const struct view *view, struct store **result);
+
 /*
  * Become the one process that writes the upper layer, or get -EBUSY. Returns a descriptor for the
  * union's server to keep. A started jail's server keeps this one, and not `lock_fd`.
@@ -61,6 +58,12 @@ int store_claim(const struct store *store);
 /* Remember the rules that the upper is about to be served under. Writes only what differs. */
 int store_set_rules(struct store *store, const struct path_rule *rules, size_t rule_count,
 		    bool own_files_only);
+
+/* Delete a jail that is open for more than shared access. The caller still closes it. */
+int store_remove(struct store *store);
+
+/* Each jail's name, in order. A nonzero result ends the walk and becomes ours. */
+int store_each(int (*visit)(void *context, const char *name), void *context);
 
 /* Accepts NULL. */
 void store_close(struct store *store);
