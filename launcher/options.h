@@ -54,7 +54,8 @@ struct options {
 	struct strings binds, tmpfs, read_only;
 
 	struct call_rules *call_rules;
-	bool watch;
+	/* `trace`: some of the rules are CALL_TRACE. */
+	bool watch, trace;
 	char *log_file, *learn_file, *report_file;
 	enum log_format log_format;
 
