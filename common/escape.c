@@ -8,7 +8,7 @@
 #include "common/scope.h"
 
 enum {
-	ESCAPE_APOSTROPHES = 4,
+	ESCAPE_APOSTROPHES = 8,
 	LONGEST_ESCAPE = 4
 };
 
@@ -20,30 +20,39 @@ static bool is_harmless(uint32_t point)
 		{ 0x200e, 0x200f }, /* direction marks */
 		{ 0x2028, 0x202e }, /* line separators, embeddings, overrides */
 		{ 0x2066, 0x2069 }, /* isolates */
-		{ 0xd800, 0xdfff }, /* surrogates */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(unsafe); i++)
 		if (point >= unsafe[i][0] && point <= unsafe[i][1])
 			return false;
-	return point <= 0x10ffff;
+	return true;
 }
 
-/* Not mbrtowc: what is safe to print must not depend on the locale. */
-static size_t harmless_sequence(const unsigned char *at, size_t left)
+/* The length of the UTF-8 sequence, or 0. Not mbrtowc: safety must not depend on the locale. */
+static size_t decode_sequence(const unsigned char *at, size_t left, uint32_t *point)
 {
 	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	size_t length = at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : 2;
-	uint32_t point = at[0] & (0x7fU >> length);
 
+	*point = at[0] & (0x7fU >> length);
 	if (at[0] < 0xc2 || at[0] > 0xf4 || length > left)
 		return 0;
 	for (size_t i = 1; i < length; i++) {
 		if ((at[i] & 0xc0) != 0x80)
 			return 0;
-		point = point << 6 | (at[i] & 0x3fU);
+		*point = *point << 6 | (at[i] & 0x3fU);
 	}
-	return point >= least[length] && is_harmless(point) ? length : 0;
+
+	bool surrogate = *point >= 0xd800 && *point <= 0xdfff;
+	return *point >= least[length] && *point <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static size_t harmless_sequence(const unsigned char *at, size_t left)
+{
+	uint32_t point;
+	size_t length = decode_sequence(at, left, &point);
+
+	return is_harmless(point) ? length : 0;
 }
 
 /* How many bytes from `at` on can be printed as they are. */
@@ -60,7 +69,8 @@ static size_t plain_prefix(const unsigned char *at, size_t left, unsigned flags)
 		else if (byte == '\\' || byte == '\t' || byte == '\n')
 			step = (flags & ESCAPE_KEEP_LAYOUT) != 0;
 		else if (byte == '"' || byte == '\'')
-			step = !(flags & (byte == '"' ? ESCAPE_QUOTES : ESCAPE_APOSTROPHES));
+			step = !(flags &
+				 (byte == '"' ? ESCAPE_QUOTES | ESCAPE_JSON : ESCAPE_APOSTROPHES));
 		else
 			step = byte >= ' ' && byte != 0x7f;
 		if (step == 0)
@@ -87,6 +97,22 @@ static size_t spell(unsigned char byte, char out[LONGEST_ESCAPE])
 	return 4;
 }
 
+/* Returns how many bytes it has dealt with. */
+static size_t spell_json(FILE *out, const unsigned char *at, size_t left)
+{
+	uint32_t point = at[0];
+	size_t length = point < 0x80 ? 1 : decode_sequence(at, left, &point);
+	char spelled[LONGEST_ESCAPE];
+
+	if (length == 0)
+		fprintf(out, "\\\\x%02x", at[0]);
+	else if (spell(at[0], spelled) == 2)
+		fwrite_unlocked(spelled, 1, 2, out);
+	else
+		fprintf(out, "\\u%04x", point);
+	return length ? length : 1;
+}
+
 void escape_to(FILE *out, const void *bytes, size_t length, unsigned flags)
 {
 	const unsigned char *at = bytes, *end = at + length;
@@ -97,7 +123,9 @@ void escape_to(FILE *out, const void *bytes, size_t length, unsigned flags)
 
 		fwrite_unlocked(at, 1, plain, out);
 		at += plain;
-		if (at < end)
+		if (at < end && (flags & ESCAPE_JSON))
+			at += spell_json(out, at, (size_t)(end - at));
+		else if (at < end)
 			fwrite_unlocked(spelled, 1, spell(*at++, spelled), out);
 	}
 }
