@@ -40,6 +40,8 @@ struct tracer_config {
 	enum log_format log_format;
 	/* Note programs run, addresses tried and calls refused. */
 	bool watch;
+	/* Note only the calls refused. That takes no tracer unless a rule refuses something. */
+	bool count_refusals;
 	/* Note which calls were made. */
 	bool learn;
 	/* Changes of identity and of ownership succeed. */
@@ -86,10 +88,16 @@ bool tracer_asks(const struct tracer *tracer);
 /* `pid` is in the caller's pid namespace, and must not be the caller's own child. */
 int tracer_attach(struct tracer *tracer, pid_t pid);
 
-/* The last step before execve: sets no_new_privs and loads the filter. */
+/*
+ * The last step before execve: sets no_new_privs and loads the filter. Until an execve succeeds,
+ * no rule touches execve, write or exit_group. Any other call may fail.
+ */
 int tracer_confine(const struct tracer *tracer);
 
 /* Returns when no tracee is left. A kill rule kills them all. */
 int tracer_run(struct tracer *tracer);
+
+/* After the run, traced or not: adds a remark if this wait status may be the filter's doing. */
+void tracer_note_end(struct tracer *tracer, int status);
 
 const struct findings *tracer_findings(const struct tracer *tracer);
