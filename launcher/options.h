@@ -13,6 +13,8 @@ struct strings {
 	size_t count;
 };
 
+void strings_release(struct strings *list);
+
 enum then {
 	THEN_DEFAULT,
 	THEN_ASK,

@@ -161,7 +161,7 @@ int options_parse(enum options_for command, int argc, char **argv, struct option
 	return rc < 0 ? rc : settle(command, options);
 }
 
-static void strings_release(struct strings *list)
+void strings_release(struct strings *list)
 {
 	for (size_t i = 0; i < list->count; i++)
 		free(list->items[i]);

@@ -1,0 +1,114 @@
+#include "launcher/report/report.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "common/error.h"
+#include "common/io.h"
+#include "common/scope.h"
+#include "launcher/report/tell.h"
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Standard output or error, if that is where `file` leads; or else -1. */
+static int standard_stream(const struct stat *file)
+{
+	struct stat stream;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fstat(fd, &stream) == 0 && same_file(file, &stream))
+			return fd;
+	return -1;
+}
+
+static int open_output(const char *path)
+{
+	struct stat file;
+	int stream = stat(path, &file) == 0 ? standard_stream(&file) : -1;
+
+	/* Opened anew, /dev/stderr would have an offset of its own and overwrite the program. */
+	int fd = SYS(stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+				 : open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666));
+	return fd < 0 ? fail(fd, "cannot write %s", path) : fd;
+}
+
+/* Under --bind the program can reach the file, and what it left must not pass for our word. */
+static int replace_contents(int fd, const char *path, const char *text, size_t length)
+{
+	struct stat opened, named;
+	int rc = SYS(fstat(fd, &opened));
+
+	if (rc == 0 && S_ISREG(opened.st_mode) && standard_stream(&opened) < 0) {
+		if (stat(path, &named) < 0 || !same_file(&opened, &named))
+			return refuse(-ESTALE, "%s was removed or replaced during the run", path);
+		rc = SYS(ftruncate(fd, 0));
+	}
+	if (rc == 0)
+		rc = write_all(fd, text, length);
+	return rc < 0 ? fail(rc, "cannot write %s", path) : 0;
+}
+
+int report_open(const struct options *options, struct report_files *files)
+{
+	*files = (struct report_files){ -1, -1 };
+	if (options->learn_file) {
+		files->learn = open_output(options->learn_file);
+		if (files->learn < 0)
+			return files->learn;
+	}
+	if (!options->report_file)
+		return 0;
+
+	/* Emptied now: should we fail, an earlier run's verdict must not pass for this one's. */
+	files->report = open_output(options->report_file);
+	if (files->report < 0)
+		return files->report;
+	return replace_contents(files->report, options->report_file, "", 0);
+}
+
+void report_close(struct report_files *files)
+{
+	close_fd(&files->report);
+	close_fd(&files->learn);
+}
+
+bool report_wants_changes(const struct options *options)
+{
+	return !options->quiet || options->report_file;
+}
+
+typedef int teller(FILE *out, const struct options *options, const struct outcome *outcome);
+
+static int write_file(int fd, const char *path, teller *tell, const struct options *options,
+		      const struct outcome *outcome)
+{
+	AUTO_FREE char *text = NULL;
+	size_t length = 0;
+
+	if (!path)
+		return 0;
+
+	FILE *out = open_memstream(&text, &length);
+	if (!out)
+		abort();
+
+	int rc = tell(out, options, outcome);
+	if (fclose(out) != 0)
+		abort();
+	return rc < 0 ? rc : replace_contents(fd, path, text, length);
+}
+
+int report_outcome(const struct options *options, const struct report_files *files,
+		   const struct outcome *outcome)
+{
+	if (!options->quiet)
+		tell_summary(stderr, options, outcome);
+
+	int rc = write_file(files->report, options->report_file, tell_json, options, outcome);
+	if (rc == 0)
+		rc = write_file(files->learn, options->learn_file, tell_policy, options, outcome);
+	return rc;
+}

@@ -1,0 +1,14 @@
+/* The three ways to tell an outcome. Each only writes to `out`, whose errors the caller checks. */
+#pragma once
+
+#include <stdio.h>
+
+#include "launcher/options.h"
+#include "launcher/report/outcome.h"
+
+/* Nothing at all when there is nothing to say. */
+void tell_summary(FILE *out, const struct options *options, const struct outcome *outcome);
+
+/* These record the error. */
+int tell_json(FILE *out, const struct options *options, const struct outcome *outcome);
+int tell_policy(FILE *out, const struct options *options, const struct outcome *outcome);
