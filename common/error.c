@@ -8,21 +8,12 @@
 #include "common/escape.h"
 #include "common/scope.h"
 
-enum {
-	LINE_SIZE = 1024,
-	MAX_HINTS = 3
-};
-
-static _Thread_local struct {
-	char message[LINE_SIZE];
-	char hints[MAX_HINTS][LINE_SIZE / 2];
-	size_t hint_count;
-} record;
+static _Thread_local struct error_text record;
 
 void error_record(int cause, const char *format, ...)
 {
 	/* Short enough that the cause always fits behind it. */
-	char text[LINE_SIZE - 128];
+	char text[ERROR_LINE_SIZE - 128];
 	va_list args;
 
 	va_start(args, format);
@@ -37,7 +28,7 @@ void error_hint(const char *format, ...)
 {
 	va_list args;
 
-	if (record.hint_count == MAX_HINTS)
+	if (record.hint_count == ERROR_MAX_HINTS)
 		return;
 	va_start(args, format);
 	vsnprintf(record.hints[record.hint_count++], sizeof(record.hints[0]), format, args);
@@ -46,7 +37,7 @@ void error_hint(const char *format, ...)
 
 void error_prefix(const char *format, ...)
 {
-	char context[LINE_SIZE / 2];
+	char context[ERROR_LINE_SIZE / 2];
 	va_list args;
 
 	va_start(args, format);
@@ -66,6 +57,16 @@ void error_clear(void)
 {
 	record.message[0] = '\0';
 	record.hint_count = 0;
+}
+
+void error_save(struct error_text *text)
+{
+	*text = record;
+}
+
+void error_restore(const struct error_text *text)
+{
+	record = *text;
 }
 
 void error_print(const char *program, int rc)

@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
 void error_record(int cause, const char *format, ...) PRINTF_LIKE(2);
@@ -33,6 +35,21 @@ void error_prefix(const char *format, ...) PRINTF_LIKE(1);
 /* The recorded message, unescaped; empty when there is none. */
 const char *error_message(void);
 void error_clear(void);
+
+enum {
+	ERROR_LINE_SIZE = 1024,
+	ERROR_MAX_HINTS = 3
+};
+
+struct error_text {
+	char message[ERROR_LINE_SIZE];
+	char hints[ERROR_MAX_HINTS][ERROR_LINE_SIZE / 2];
+	size_t hint_count;
+};
+
+/* Carry the record to another thread or process of ours. */
+void error_save(struct error_text *text);
+void error_restore(const struct error_text *text);
 
 /* Print the record on standard error, or strerror(-rc) when there is none, and clear it. */
 void error_print(const char *program, int rc);
