@@ -92,11 +92,16 @@ struct size_text format_size(uint64_t bytes)
 	return result;
 }
 
-uint64_t monotonic_now(void)
+uint64_t clock_now(clockid_t clock)
 {
 	struct timespec now;
 
-	if (clock_gettime(CLOCK_MONOTONIC, &now) < 0)
-		abort();
+	if (clock_gettime(clock, &now) < 0)
+		return 0;
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t monotonic_now(void)
+{
+	return clock_now(CLOCK_MONOTONIC);
 }

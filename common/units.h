@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
@@ -23,6 +24,9 @@ struct size_text {
 
 /* "512 B", "1.5 MiB". Use as format_size(n).text. */
 struct size_text format_size(uint64_t bytes);
+
+/* Any clock, in nanoseconds. 0 for one that is gone, such as that of a dead process. */
+uint64_t clock_now(clockid_t clock);
 
 /* CLOCK_MONOTONIC, in nanoseconds. */
 uint64_t monotonic_now(void);
