@@ -178,7 +178,7 @@ static int enter_workshop(const char *home)
 		return fd;
 	if (flock(fd, LOCK_EX | LOCK_NB) == 0)
 		scan_directory(fd, sweep_entry, &fd);
-	rc = SYS(TEMP_FAILURE_RETRY(flock(fd, LOCK_SH)));
+	rc = SYS(flock(fd, LOCK_SH));
 	return rc < 0 ? rc : take_fd(&fd);
 }
 
