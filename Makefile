@@ -3,7 +3,9 @@
 #   BUILD=DIR           where everything built goes
 #   SANITIZE=LIST       as for -fsanitize=; give it a BUILD of its own
 #   STRICT=1            warnings are errors
-#   CASES=FILES         the end-to-end files that `make test` runs
+#   CASES=FILES         the end-to-end files that `make test` and `make test-vm` run
+#   ONLY=TEXT           of those, the cases with TEXT in their name
+#   PREFIX, DESTDIR     for `make install` and `make uninstall`
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -24,6 +26,9 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -pthr
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) -pthread -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
 LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 
+# For a target that builds in a make of its own, once its packages are there.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -31,7 +36,7 @@ PARTS := common unionfuse tracer launcher
 LIBRARY := $(BUILD)/libunionjail.a
 PROGRAMS := $(BUILD)/unionjail $(BUILD)/unionfuse
 
-.PHONY: all clean
+.PHONY: all demo lint clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -49,6 +54,16 @@ $(BUILD)/unionjail: $(call objects,launcher/main.c) $(LIBRARY)
 $(BUILD)/unionfuse: $(call objects,unionfuse/main.c) $(LIBRARY)
 $(PROGRAMS):
 	$(LINK) -o $@ $^ $(LDLIBS)
+
+demo:
+	@scripts/need build
+	@$(MAKE) --no-print-directory --silent $(PARALLEL) all
+	@scripts/demo $(BUILD)
+
+lint:
+	@scripts/need build test lint
+	@$(MAKE) --no-print-directory --silent $(PARALLEL) all
+	@scripts/lint $(LANGUAGE)
 
 clean:
 	rm -rf $(BUILD)

@@ -128,8 +128,8 @@ static int with_idle_child(int (*use)(void *context, pid_t child), void *context
 
 	if (child < 0)
 		return fail(child, "cannot run a process");
-	while (child == 0)
-		pause();
+	if (child == 0)
+		_exit(pause());
 
 	int rc = use(context, child);
 	if (kill(child, SIGKILL) < 0 || wait_for(child) < 0)

@@ -1,6 +1,7 @@
 # tests/unit/*.c      Check suites, linked with the product
 # tests/e2e/*.sh      end-to-end cases, which harness/cases.c runs under Check
 # tests/probes/*.c    programs for those cases to jail, each in one file and never sanitized
+# tests/vm/           the same cases in a virtual machine with an old kernel
 
 CASES ?= $(wildcard tests/e2e/*.sh)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -8,11 +9,19 @@ PROBES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/probes/*.c))
 CASE_RUNNER := $(BUILD)/tests/harness/cases
 CHECK_LIBS = $(shell $(PKG_CONFIG) --libs check)
 
-.PHONY: test check check-unit check-e2e
+.PHONY: test test-vm test-programs check check-unit check-e2e
 
 test:
 	@scripts/need build test
-	@$(MAKE) --no-print-directory check
+	@$(MAKE) --no-print-directory $(PARALLEL) test-programs
+	@$(MAKE) --no-print-directory check JOBS=$(or $(JOBS),2)
+
+test-vm:
+	@scripts/need build test vm
+	@$(MAKE) --no-print-directory $(PARALLEL) test-programs
+	@tests/vm/boot $(BUILD) $(CASES)
+
+test-programs: $(PROGRAMS) $(PROBES) $(CASE_RUNNER) $(UNIT_TESTS)
 
 check: check-unit check-e2e
 

@@ -3,6 +3,8 @@
 #
 # It starts in the empty $T/work, with HOME=$T/home, and the programs and probes on PATH. $WHO is
 # root or user. SCALE=full asks for the long form of a case, and SEED for another random sequence.
+# $PATIENCE is the factor by which to stretch deadlines on a slow machine, and $SANITIZE is not
+# empty when the programs were built with sanitizers.
 set -Eeuo pipefail
 shopt -s inherit_errexit
 trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
@@ -43,7 +45,7 @@ exits() {
 
 # eventually SECONDS COMMAND...
 eventually() {
-	local deadline=$((${EPOCHREALTIME/./} + $1 * 1000000))
+	local deadline=$((${EPOCHREALTIME/./} + $1 * PATIENCE * 1000000))
 	shift
 	until "$@"; do
 		((${EPOCHREALTIME/./} < deadline)) || die "never came true: $*"

@@ -1,8 +1,9 @@
 /*
- * Turns end-to-end files into Check suites: cases RUN_CASE FILE...
+ * Turns end-to-end files into Check suites: cases RUN_CASE SHARE SHARES FILE...
  *
  * A shell function test_NAME runs as root and as an ordinary user, root_test_NAME and
  * user_test_NAME as only that one. ONLY=TEXT keeps the cases whose "WHO:FUNCTION" contains TEXT.
+ * Of those it runs every SHARES-th, from number SHARE, so that several runners can divide them.
  */
 #include <check.h>
 #include <spawn.h>
@@ -24,6 +25,7 @@ static struct shell_case {
 	char who[8], function[NAME_SIZE], label[NAME_SIZE + 8];
 } cases[MAX_CASES];
 static int case_count, skipped;
+static long share, shares, matched;
 
 START_TEST(holds)
 {
@@ -55,6 +57,8 @@ static void add_case(Suite *suite, char *file, const char *who, const char *func
 		skipped++;
 		return;
 	}
+	if (matched++ % shares != share)
+		return;
 
 	TCase *tcase = tcase_create(this->label);
 	/* run-case holds the time limit, since it can also clean up. */
@@ -99,13 +103,15 @@ int main(int argc, char **argv)
 	SRunner *runner = srunner_create(NULL);
 
 	run_case = argv[1];
-	for (int i = 2; i < argc; i++)
+	share = strtol(argv[2], NULL, 10);
+	shares = strtol(argv[3], NULL, 10);
+	for (int i = 4; i < argc; i++)
 		srunner_add_suite(runner, suite_of(argv[i]));
 	srunner_run_all(runner, CK_ENV);
-	if (skipped)
+	if (skipped && share == 0)
 		printf("Skipped %d cases that need root.\n", skipped);
 
-	bool passed = srunner_ntests_failed(runner) == 0 && case_count > 0;
+	bool passed = srunner_ntests_failed(runner) == 0 && matched > 0;
 	srunner_free(runner);
 	return passed && !(skipped && getenv("CI")) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
