@@ -37,6 +37,11 @@ static bool holds(const struct ids *ids, uint32_t id)
 	return id == SAME_ID || id == ids->real || id == ids->effective || id == ids->saved;
 }
 
+static bool changes(uint32_t id, uint32_t wanted)
+{
+	return wanted != SAME_ID && wanted != id;
+}
+
 static void assign(struct ids *ids, uint32_t real, uint32_t effective, uint32_t saved)
 {
 	if (real != SAME_ID)
@@ -79,7 +84,9 @@ int64_t ids_set_each(struct ids *ids, bool privileged, const uint32_t wanted[3])
 	if (!privileged &&
 	    !(holds(ids, wanted[0]) && holds(ids, wanted[1]) && holds(ids, wanted[2])))
 		return -EPERM;
-	assign(ids, wanted[0], wanted[1], wanted[2]);
+	/* A call that changes nothing else leaves the filesystem id alone too. */
+	if (wanted[1] != SAME_ID || changes(ids->real, wanted[0]) || changes(ids->saved, wanted[2]))
+		assign(ids, wanted[0], wanted[1], wanted[2]);
 	return 0;
 }
 

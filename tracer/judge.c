@@ -20,17 +20,21 @@ static struct judgement end_jail(struct tracer *tracer, const struct call *call)
 	return judgement;
 }
 
-static void allow_family(struct plan *plan, const struct call *call)
+static bool does_job(const struct syscall *syscall, enum family family)
 {
-	enum family family = variant_family(call->syscall, call_variant(call));
+	return family != FAMILY_NONE &&
+	       (family == syscall->family || family == syscall->split.family);
+}
 
-	plan_treatment(plan, call)->verdict = VERDICT_ALLOW;
-	for (size_t row = 0; row < syscall_count && family != FAMILY_NONE; row++) {
+static void allow_family(struct plan *plan, const struct syscall *allowed)
+{
+	for (size_t row = 0; row < syscall_count; row++) {
 		for (int variant = 0; variant < VARIANTS; variant++) {
 			uint8_t *verdict = &plan->treatments[row][variant].verdict;
 
 			if (*verdict == VERDICT_ASK &&
-			    variant_family(&syscalls[row], variant) == family)
+			    (&syscalls[row] == allowed ||
+			     does_job(allowed, variant_family(&syscalls[row], variant))))
 				*verdict = VERDICT_ALLOW;
 		}
 	}
@@ -44,7 +48,7 @@ static struct judgement ask(struct tracer *tracer, const struct call *call)
 
 	enum answer answer = tracer->config.ask(tracer->config.ask_context, question);
 	if (answer == ANSWER_ALWAYS)
-		allow_family(&tracer->plan, call);
+		allow_family(&tracer->plan, call->syscall);
 	if (answer == ANSWER_ALWAYS || answer == ANSWER_ALLOW)
 		return (struct judgement){ 0 };
 	return answer == ANSWER_KILL ? end_jail(tracer, call) : deny(tracer, call, -EPERM);

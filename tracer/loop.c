@@ -9,6 +9,7 @@
 #include "common/scope.h"
 #include "tracer/calls.h"
 #include "tracer/tally.h"
+#include "tracer/vdso.h"
 #include "tracer/wait.h"
 
 enum {
@@ -48,18 +49,28 @@ static int resume(const struct task *task, int signal)
 		       (uintptr_t)signal);
 }
 
+static int describe_stop(pid_t tid, struct __ptrace_syscall_info *info)
+{
+	return request(PTRACE_GET_SYSCALL_INFO, tid, sizeof(*info), (uintptr_t)info);
+}
+
 static int on_syscall(struct tracer *tracer, struct task *task)
 {
 	struct __ptrace_syscall_info info = { 0 };
-	int rc = request(PTRACE_GET_SYSCALL_INFO, task->tid, sizeof(info), (uintptr_t)&info);
+	int rc = describe_stop(task->tid, &info);
 
 	if (rc < 0)
 		return rc;
 	if (info.op == PTRACE_SYSCALL_INFO_EXIT)
 		return call_exit(tracer, task, info.exit.rval);
 	/* The stop has changed since it was reported: another thread's execve took this id. */
-	if (info.op != PTRACE_SYSCALL_INFO_SECCOMP)
+	if (info.op == PTRACE_SYSCALL_INFO_NONE)
 		return -ESRCH;
+	/* We never ask for entry stops. The errand is that of an earlier task with this id. */
+	if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
+		call_abandon(tracer, task);
+		return 0;
+	}
 
 	/* The filter kills other ABIs. Its return data is not used, since a later filter sets it.
 	 */
@@ -83,6 +94,16 @@ static pid_t event_task(pid_t tid)
 	return rc < 0 ? rc : (pid_t)other;
 }
 
+static int hide_vdso(struct memory *memory)
+{
+	struct __ptrace_syscall_info info = { 0 };
+	int rc = describe_stop(memory->tid, &info);
+
+	if (rc == 0)
+		vdso_hide(memory, info.stack_pointer);
+	return rc;
+}
+
 /* A thread that executes takes the id of its process's first thread, which reports no end. */
 static int on_exec(struct tracer *tracer, struct task **task)
 {
@@ -98,7 +119,7 @@ static int on_exec(struct tracer *tracer, struct task **task)
 		*task = caller;
 	}
 	call_executed(tracer, *task);
-	return 0;
+	return tracer->config.rules->hides_vdso ? hide_vdso(&tracer->memory) : 0;
 }
 
 static bool tasks_inherit(const struct tracer *tracer)
@@ -149,9 +170,10 @@ static int on_stop(struct tracer *tracer, struct task *task, int status)
 /* Oldest first, so that no parent lives to act on its child's death. */
 static void kill_all(const struct tracer *tracer)
 {
-	/* Each id is safe from reuse until we have waited for it. */
+	/* A thread that is killed inside execve gives up its id unannounced, to anyone at all. */
 	for (const struct task *task = tracer->tasks.table; task; task = task->hh.next)
-		kill(task->tid, SIGKILL);
+		if (wait_is_possible(task->tid))
+			kill(task->tid, SIGKILL);
 }
 
 static int handle(struct tracer *tracer, pid_t tid, int status)

@@ -78,6 +78,7 @@ void plan_make(const struct tracer_config *config, struct plan *plan)
 	if (!config->rules->kinds && !config->watch && !config->learn && !config->fake_root)
 		return;
 
+	plan->attaches = config->rules->hides_vdso;
 	plan->treatments = xalloc(syscall_count * sizeof(*plan->treatments));
 	for (size_t row = 0; row < syscall_count; row++) {
 		plan->treatments[row][0] = treat(config, row, 0);

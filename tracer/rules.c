@@ -134,8 +134,11 @@ static int add_list(struct call_rules *rules, enum call_rule_kind kind, char *te
 		for (int variant = 0; variant < VARIANTS; variant++) {
 			uint8_t how = selection.closeness[row][variant];
 
-			if (reaches(kind, &syscalls[row], how))
-				apply(&rules->rulings[row][variant], kind, how, result);
+			if (!reaches(kind, &syscalls[row], how))
+				continue;
+			apply(&rules->rulings[row][variant], kind, how, result);
+			if (kind != CALL_ONLY && how > BY_ALL && (syscalls[row].traits & IN_VDSO))
+				rules->hides_vdso = true;
 		}
 	}
 	return 0;
@@ -170,6 +173,7 @@ static void edit_family(struct call_rules *rules, struct arg_edit edit, const st
 				selected = rules->rulings[row][variant].edited = true;
 		if (!selected)
 			continue;
+		rules->hides_vdso |= (syscalls[row].traits & IN_VDSO) != 0;
 		edit.syscall = &syscalls[row];
 		edit.arg = counterpart(edit.named, edit.named_arg, edit.syscall);
 		APPEND(rules->edits, rules->edit_count, edit);
@@ -181,7 +185,7 @@ static int add_edit(struct call_rules *rules, char *text)
 	char *name = trim(strsep(&text, ":")), *number = strsep(&text, "=");
 	struct selection selection;
 	struct arg_edit edit;
-	int64_t position, value;
+	int64_t position = 0, value = 0;
 
 	if (!text)
 		return refuse(-EINVAL, "expected CALL:N=VALUE, such as mkdir:2=0700");

@@ -37,6 +37,8 @@ struct redirection {
 struct call_rules {
 	/* One bit for each call_rule_kind that was given. */
 	unsigned kinds;
+	/* A rule is about a call that the vDSO would answer. */
+	bool hides_vdso;
 	struct arg_edit *edits;
 	size_t edit_count;
 	struct redirection *redirections;

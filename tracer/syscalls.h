@@ -37,6 +37,8 @@ enum trait {
 	/* The launcher needs it after the filter is loaded. */
 	LAUNCHES = 1 << 14,
 	RETURNS_ADDRESS = 1 << 15,
+	/* The C library asks the vDSO, and makes the call only when there is none. */
+	IN_VDSO = 1 << 16,
 };
 
 /* Calls that do the same job. A rule that names one covers the others. */
@@ -44,10 +46,10 @@ enum trait {
 enum family {
 	FAMILY_NONE,
 
-	FAMILY_OPEN, FAMILY_STAT, FAMILY_STATFS, FAMILY_ACCESS, FAMILY_READLINK, FAMILY_CHDIR,
+	FAMILY_OPEN, FAMILY_CREATE, FAMILY_STAT, FAMILY_STATFS, FAMILY_ACCESS, FAMILY_READLINK,
 	FAMILY_UNLINK, FAMILY_RMDIR, FAMILY_RENAME, FAMILY_LINK, FAMILY_SYMLINK, FAMILY_MKDIR,
 	FAMILY_MKNOD, FAMILY_CHMOD, FAMILY_CHOWN, FAMILY_UTIME, FAMILY_TRUNCATE, FAMILY_GETXATTR,
-	FAMILY_SETXATTR, FAMILY_LISTXATTR, FAMILY_REMOVEXATTR, FAMILY_MOUNT,
+	FAMILY_SETXATTR, FAMILY_LISTXATTR, FAMILY_REMOVEXATTR, FAMILY_CHDIR, FAMILY_MOUNT,
 
 	FAMILY_READ, FAMILY_PREAD, FAMILY_WRITE, FAMILY_PWRITE, FAMILY_COPY, FAMILY_GETDENTS,
 	FAMILY_DUP, FAMILY_PIPE, FAMILY_FSYNC, FAMILY_SYNC, FAMILY_POLL, FAMILY_SELECT,
@@ -97,15 +99,15 @@ enum arg_kind {
  */
 struct split {
 	uint8_t family, arg;
-	/* One bit, or all of them. */
+	/* One bit, or all of them. With none, the registers do not tell, and all is variant 0. */
 	int32_t mask;
 };
 
 struct syscall {
 	char name[24];
 	/* Negative where this architecture lacks the call. */
-	int16_t number;
-	uint16_t traits;
+	int number;
+	unsigned traits;
 	uint8_t family, args[MAX_ARGS];
 	struct split split;
 };
