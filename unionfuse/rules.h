@@ -29,3 +29,6 @@ struct path_rule {
 	enum path_rule_kind kind;
 	const char *pattern;
 };
+
+/* The pattern that matches `path` and nothing else. The caller frees it. */
+char *rule_pattern_for(const char *path);

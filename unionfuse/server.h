@@ -5,6 +5,7 @@
 
 #include "unionfuse/union.h"
 
+struct fuse_args;
 struct server;
 
 struct server_config {
@@ -15,6 +16,8 @@ struct server_config {
 	 * check. The mount must then lack default_permissions; otherwise it must have it.
 	 */
 	bool superuser;
+	/* The options that libfuse was given for the mount, or NULL. */
+	const struct fuse_args *libfuse_args;
 };
 
 /*

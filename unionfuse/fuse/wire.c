@@ -1,0 +1,53 @@
+#include "unionfuse/fuse/wire.h"
+
+#include <linux/fuse.h>
+#include <unistd.h>
+
+/*
+ * Without the first, lookups in one directory wait for each other. Without the second, the kernel
+ * asks before every write whether the file has capabilities to lose.
+ */
+#define EXTRA_FEATURES (FUSE_PARALLEL_DIROPS | FUSE_HANDLE_KILLPRIV_V2)
+
+enum {
+	/* libfuse's largest write, and one more for the headers. */
+	REQUEST_PAGES = 256 + 1
+};
+
+/* What to add to this thread's next reply. */
+static _Thread_local uint32_t features_due;
+
+size_t wire_buffer_size(void)
+{
+	return REQUEST_PAGES * (size_t)getpagesize();
+}
+
+void wire_amend_request(void *request, size_t length)
+{
+	struct fuse_in_header *header = request;
+	void *body = header + 1;
+
+	if (header->opcode == FUSE_INIT)
+		features_due = ((struct fuse_init_in *)body)->flags & EXTRA_FEATURES;
+	if (header->opcode == FUSE_TMPFILE &&
+	    length > sizeof(*header) + sizeof(struct fuse_create_in)) {
+		header->opcode = FUSE_CREATE;
+		((char *)body)[sizeof(struct fuse_create_in)] = '\0';
+	}
+}
+
+ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused)
+{
+	(void)unused;
+	if (features_due && count == 2)
+		((struct fuse_init_out *)parts[1].iov_base)->flags |= features_due;
+	features_due = 0;
+	return writev(fd, parts, count);
+}
+
+bool wire_is_slow(const void *request)
+{
+	const struct fuse_in_header *header = request;
+
+	return header->opcode == FUSE_FSYNC || header->opcode == FUSE_FSYNCDIR;
+}

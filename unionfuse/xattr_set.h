@@ -1,0 +1,32 @@
+/* A file's extended attributes, held in memory in the form in which an upper layer stores them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* For each: the name, a NUL, the value's length in four bytes with the lowest first, the value. */
+struct xattr_set {
+	char *bytes;
+	size_t length;
+};
+
+struct xattr {
+	const char *name;
+	char *value;
+	size_t size;
+};
+
+void xattr_set_release(struct xattr_set *set);
+#define AUTO_XATTRS AUTO(xattr_set_release)
+
+/* Start with `*position` at 0. */
+bool xattr_next(const struct xattr_set *set, size_t *position, struct xattr *xattr);
+bool xattr_find(const struct xattr_set *set, const char *name, struct xattr *xattr);
+
+/* `value` may not point into the set. */
+void xattr_put(struct xattr_set *set, const char *name, const void *value, size_t size);
+bool xattr_delete(struct xattr_set *set, const char *name);
+
+/* Those that we can read of the file at `path`, which is not followed if it is a link. */
+int xattr_set_read(const char *path, struct xattr_set *set);
