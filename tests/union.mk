@@ -5,7 +5,7 @@ TWIN := $(BUILD)/tests/probes/union-twin
 
 .PHONY: check-threads
 
-check-e2e: $(TWIN)
+test-programs check-e2e: $(TWIN)
 
 check-threads:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan SANITIZE=thread check-e2e \

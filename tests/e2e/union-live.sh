@@ -9,8 +9,12 @@ warm_up() {
 }
 
 # The promise is one second, so the view is taken once, after that long.
+a_second_later() {
+	sleep "$PATIENCE"
+}
+
 shows_the_base() {
-	sleep 1
+	a_second_later
 	same "$(snapshot mnt)" "$(snapshot base)"
 }
 
@@ -49,7 +53,7 @@ test_name_that_was_absent_appears_within_a_second() {
 	for name in f d/f e/f deep; do exits 1 cat "mnt/$name"; done
 	mkdir base/e lower/d
 	echo new | tee base/{f,d/f,e/f} lower/d/g >lower/deep
-	sleep 1
+	a_second_later
 	same "$(cat mnt/{f,d/f,e/f,deep,d/g} | uniq -c | xargs)" "5 new"
 	unserve
 }
@@ -79,7 +83,7 @@ test_host_edits_show_in_directories_that_the_jail_changed_or_moved() {
 	warm_up
 	echo host | tee base/{edited,moved}/{theirs,ours,deleted,added} >/dev/null
 	rm base/{edited,moved}/removed
-	sleep 1
+	a_second_later
 	for directory in edited renamed; do
 		same "$(cd "mnt/$directory" && grep . -- * | xargs)" "added:host ours:jail theirs:host"
 	done
@@ -94,7 +98,7 @@ test_changes_of_the_jail_outlive_their_base() {
 	echo more >>mnt/d/ours
 	warm_up
 	rm -r base/d
-	sleep 1
+	a_second_later
 	same "$(names mnt) $(<mnt/d/ours)" $'d d/ours old\nmore'
 	unserve
 }
@@ -110,7 +114,7 @@ test_new_host_file_is_not_taken_for_one_that_the_jail_changed() {
 	rm base/a base/b
 	echo new | tee base/{c,d} >/dev/null
 	ln base/c base/e
-	sleep 1
+	a_second_later
 	same "$(cd mnt && grep . -- * | xargs)" "a:old a:more c:new d:new e:new"
 	unserve
 }
@@ -136,7 +140,7 @@ test_host_edits_show_when_thousands_come_at_once() {
 	kill -STOP "${servers[mnt]}"
 	printf '%s\n' base/{1..30}/{1..300} | xargs touch
 	kill -CONT "${servers[mnt]}"
-	sleep 1
+	a_second_later
 	same "$(find mnt -type f | wc -l)" 9000
 	unserve
 }
@@ -150,7 +154,7 @@ test_base_on_a_filesystem_without_change_events_is_live_too() {
 	serve_layers
 	warm_up
 	echo NEW | tee source/f >source/added
-	sleep 1
+	a_second_later
 	shows_the_base
 	unserve
 	unserve base

@@ -161,7 +161,7 @@ test_live_node_takes_at_most_300_bytes() {
 	may_mount
 	count=$(scaled 50000 1000000) limit=300
 	# AddressSanitizer adds a header, a red zone and shadow memory to each allocation.
-	if grep -q __asan_init "$PROJECT/build/unionfuse"; then limit=600; fi
+	[[ $SANITIZE != *address* ]] || limit=600
 	mount_tmpfs base nr_inodes=0
 	make_files base "$count"
 	serve_for_measuring

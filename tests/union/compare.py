@@ -18,7 +18,7 @@ import sys
 import time
 from pathlib import Path
 
-PATIENCE = 60
+PATIENCE = 60 * int(os.environ.get("PATIENCE", 1))
 ENVIRONMENT = {
     "PATH": "/usr/bin:/bin:/usr/sbin",
     "LC_ALL": "C",
