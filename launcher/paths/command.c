@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "launcher/paths/defaults.h"
@@ -113,14 +114,12 @@ static char *find_program(const struct options *options, const char *name)
 static void show_installation(const char *program, struct path_rules *rules)
 {
 	static const char *const parts[] = { "lib", "lib64", "conf", "pyvenv.cfg" };
-	AUTO_FREE char *prefix = xstrdup(program);
+	AUTO_FREE char *directory = path_parent(program), *prefix = path_parent(directory);
 
-	*strrchr(prefix, '/') = '\0';
-	if (strcmp(basename(prefix), "bin") != 0)
+	if (strcmp(path_name(directory), "bin") != 0)
 		return;
-	*strrchr(prefix, '/') = '\0';
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		AUTO_FREE char *path = xformat("%s/%s", prefix, parts[i]);
+		AUTO_FREE char *path = path_join(prefix, parts[i]);
 
 		path_rules_add_literal(rules, PATH_READ, path);
 	}

@@ -4,6 +4,7 @@
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/escape.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "launcher/options/quote.h"
@@ -71,7 +72,7 @@ static void write_surroundings(FILE *out, const struct options *options)
 static void write_names(FILE *out, const char *const *names, size_t count)
 {
 	for (size_t i = 0, column = 0; i < count; i++) {
-		column += (size_t)fprintf(out, "%s%s", column ? "," : "only = ", names[i]);
+		column += (size_t)fprintf(out, "%s=%s", column ? ", " : "only = ", names[i]);
 		if (i + 1 == count || column + strlen(names[i + 1]) >= LINE_WIDTH) {
 			fputc('\n', out);
 			column = 0;
@@ -79,19 +80,9 @@ static void write_names(FILE *out, const char *const *names, size_t count)
 	}
 }
 
-static unsigned rank(char byte)
+static int compare_names(const void *a, const void *b)
 {
-	return byte == '\0' ? 0 : byte == '/' ? 1 : (unsigned char)byte + 1U;
-}
-
-/* As strcmp, but with what a directory holds right behind it. */
-static int compare_names(const void *left, const void *right)
-{
-	const char *a = *(const char *const *)left, *b = *(const char *const *)right;
-
-	while (*a && *a == *b)
-		a++, b++;
-	return (int)rank(*a) - (int)rank(*b);
+	return path_order(*(const char *const *)a, *(const char *const *)b);
 }
 
 static void write_calls(FILE *out, const struct tally *used)
@@ -101,7 +92,8 @@ static void write_calls(FILE *out, const struct tally *used)
 	for (size_t i = 0; i < used->count; i++)
 		names[i] = used->items[i].text;
 	qsort(names, used->count, sizeof(*names), compare_names);
-	fputs("\n# The calls that it made. Any other fails with EPERM.\n", out);
+	fputs("\n# The calls that it made; any other fails with EPERM.\n"
+	      "# With \"=\" a name does not stand for the other calls that do the same job.\n", out);
 	write_names(out, names, used->count);
 	fputs("# Calls that the same program makes in one run and not in the next.\n", out);
 	write_names(out, incidental_calls, ARRAY_SIZE(incidental_calls));
