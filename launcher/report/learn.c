@@ -93,7 +93,8 @@ static void write_calls(FILE *out, const struct tally *used)
 		names[i] = used->items[i].text;
 	qsort(names, used->count, sizeof(*names), compare_names);
 	fputs("\n# The calls that it made; any other fails with EPERM.\n"
-	      "# With \"=\" a name does not stand for the other calls that do the same job.\n", out);
+	      "# With \"=\" a name does not stand for the other calls that do the same job.\n",
+	      out);
 	write_names(out, names, used->count);
 	fputs("# Calls that the same program makes in one run and not in the next.\n", out);
 	write_names(out, incidental_calls, ARRAY_SIZE(incidental_calls));
