@@ -110,8 +110,12 @@ static char *find_program(const struct options *options, const char *name)
 	return NULL;
 }
 
-/* An interpreter in PREFIX/bin, as in a virtual environment, has its libraries beside that. */
-static void show_installation(const char *program, struct path_rules *rules)
+/*
+ * An interpreter in PREFIX/bin, as in a virtual environment, has its libraries beside that. Whoever
+ * made the prefix must not be able to point them at the user's files.
+ */
+static void show_installation(const struct options *options, const char *program,
+			      struct path_rules *rules)
 {
 	static const char *const parts[] = { "lib", "lib64", "conf", "pyvenv.cfg" };
 	AUTO_FREE char *directory = path_parent(program), *prefix = path_parent(directory);
@@ -120,8 +124,11 @@ static void show_installation(const char *program, struct path_rules *rules)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		AUTO_FREE char *path = path_join(prefix, parts[i]);
+		AUTO_FREE char *real = locate_real(&options->bases, path);
+		AUTO_FREE char *library = path_join(prefix, "lib");
 
-		path_rules_add_literal(rules, PATH_READ, path);
+		if (strcmp(real, path) == 0 || strcmp(real, library) == 0)
+			path_rules_add_literal(rules, PATH_READ, path);
 	}
 }
 
@@ -143,26 +150,28 @@ static bool read_shebang(const struct options *options, const char *path, char l
 	return true;
 }
 
+/* In "env A=b python3" the program is what follows. */
+static char *const *behind_env(char *const *words)
+{
+	if (words[0] && strcmp(basename(words[0]), "env") == 0)
+		do
+			words++;
+		while (words[0] && (words[0][0] == '-' || strchr(words[0], '=')));
+	return words;
+}
+
 /*
- * A "#!" line is the script's own word, so it is believed only as far as it names a known
- * interpreter: otherwise a program could have any file of the user's shown to it.
+ * At a `depth` above 0 the words are a "#!" line. That is the script's own word, so it is believed
+ * only where it leads to a known interpreter: or else it could have any file shown.
  */
 static void show_program(const struct options *options, char *const *words, int depth,
 			 struct path_rules *rules)
 {
-	if (!words[0] || depth > DEEPEST_NESTING ||
-	    (depth > 0 && !interpreter_named(words[0]) && strcmp(basename(words[0]), "env") != 0))
-		return;
-	if (strcmp(basename(words[0]), "env") == 0) {
-		do
-			words++;
-		while (words[0] && (words[0][0] == '-' || strchr(words[0], '=')));
-		show_program(options, words, depth, rules);
-		return;
-	}
+	words = behind_env(words);
 
-	AUTO_FREE char *program = find_program(options, words[0]);
-	if (!program)
+	AUTO_FREE char *program = words[0] ? find_program(options, words[0]) : NULL;
+	AUTO_FREE char *real = program ? locate_real(&options->bases, program) : NULL;
+	if (!program || depth > DEEPEST_NESTING || (depth > 0 && !interpreter_named(real)))
 		return;
 	path_rules_add_literal(rules, PATH_READ, program);
 
@@ -170,12 +179,11 @@ static void show_program(const struct options *options, char *const *words, int 
 	if (interpreter) {
 		const char *typed = depth == 0 ? script_among(interpreter, words + 1) : NULL;
 		AUTO_FREE char *script = typed ? regular_file(options, typed, ALLPERMS) : NULL;
-		AUTO_FREE char *real = locate_real(&options->bases, program);
 
 		if (script)
 			path_rules_add_literal(rules, PATH_READ, script);
-		show_installation(program, rules);
-		show_installation(real, rules);
+		show_installation(options, program, rules);
+		show_installation(options, real, rules);
 	}
 
 	char line[SHEBANG_SIZE], *next[SHEBANG_SIZE / 2];

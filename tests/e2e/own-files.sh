@@ -77,6 +77,17 @@ test_only_an_interpreters_script_is_shown() {
 	lacks "$out" marker
 }
 
+test_a_script_cannot_bring_an_interpreter_that_points_at_other_files() {
+	mkdir -p ~/private fake/bin
+	echo marker >~/private/secret
+	ln -s /bin/sh fake/bin/sh
+	ln -s ~/private fake/lib
+	printf '#!%s\necho ran; cat ~/private/secret\n' "$PWD/fake/bin/sh" >script
+	chmod +x script
+	exits 1 unionjail run --own-files-only ./script
+	same "$out" ran
+}
+
 test_allow_read_and_show_open_what_they_name() {
 	make_other_files
 	local jail=(unionjail run -q --own-files-only)

@@ -57,13 +57,26 @@ test_the_summary_names_the_option_for_a_full_layer() {
 	same "$(reported 'r["verdict"]')" disk-full
 }
 
+# In a network namespace of the test's own, with its listener on a second loopback address.
+try_own_listener() {
+	ip link set lo up
+	ip address add 10.0.0.1/32 dev lo
+	python3 - <<-'END'
+		import socket, subprocess
+		listener = socket.create_server(("10.0.0.1", 0))
+		connect = "echo >/dev/tcp/%s/%d" % listener.getsockname()
+		for net in "host", "none":
+		    done = subprocess.run(["setpriv", "--ambient-caps=-all", "--inh-caps=-all", "unionjail",
+		                           "run", "--net", net, "bash", "-c", connect], capture_output=True)
+		    print(net, done.returncode, b"--net host" in done.stderr)
+	END
+}
+
 test_the_summary_names_the_option_for_the_blocked_network() {
-	# The jail has no route, so no packet leaves; the outer namespace has none either.
-	exits nonzero unshare --user --map-current-user --net \
-		unionjail run bash -c 'echo >/dev/udp/192.0.2.1/9'
-	contains "$err" '--net host'
-	exits nonzero unionjail run bash -c 'echo >/dev/tcp/127.0.0.1/9'
-	lacks "$err" '--net host'
+	local isolate=(unshare --net)
+	[[ $WHO == root ]] || isolate+=(--map-current-user --keep-caps)
+	export -f try_own_listener
+	same "$("${isolate[@]}" bash -ec try_own_listener)" $'host 0 False\nnone 1 True'
 }
 
 test_the_report_gives_the_verdict_and_the_figures() {
