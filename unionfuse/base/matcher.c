@@ -5,6 +5,8 @@
 #include <uthash.h>
 
 #include "common/alloc.h"
+#include "common/lexical.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 
@@ -122,22 +124,6 @@ static struct pattern *add_component(const struct compiler *compiler, struct pat
 	return child;
 }
 
-/* Where a link at `path` leads. Each ".." is resolved by name, as far as the root. */
-static char *link_destination(const char *path, const char *target)
-{
-	AUTO_FREE char *whole =
-		target[0] == '/' ? xstrdup(target) : xformat("%s/../%s", path, target);
-	char *result = xalloc(strlen(whole) + 2), *rest = whole, *name;
-
-	while ((name = strsep(&rest, "/"))) {
-		if (strcmp(name, "..") == 0 && result[0])
-			*strrchr(result, '/') = '\0';
-		else if (name[0] && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-			stpcpy(stpcpy(strchr(result, '\0'), "/"), name);
-	}
-	return result;
-}
-
 static void add_rule(const struct compiler *compiler, enum path_rule_kind kind, const char *pattern,
 		     unsigned links)
 {
@@ -153,7 +139,8 @@ static void add_rule(const struct compiler *compiler, enum path_rule_kind kind, 
 		if (!path || !at->link)
 			continue;
 
-		AUTO_FREE char *destination = link_destination(path, at->link);
+		AUTO_FREE char *parent = path_parent(path);
+		AUTO_FREE char *destination = lexical_path(parent, at->link);
 		AUTO_FREE char *escaped = rule_pattern_for(destination);
 		followed = xformat("%s/%s", escaped, rest ? rest : "");
 		/* The way to a visible file must be visible. */

@@ -98,8 +98,8 @@ static int descend(struct place *place, unsigned layer_index, struct handle **pi
 	struct place_layer *above = place->parent ? place_layer(place->parent, layer_index) : NULL;
 	/* Without O_DIRECTORY, which would set off an automount. */
 	AUTO_CLOSE int fd =
-		SYS(above ? openat((*pinned)->fd, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC)
-			  : fcntl(layer->root_fd, F_DUPFD_CLOEXEC, 0));
+		SYS(*pinned ? openat((*pinned)->fd, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC)
+			    : fcntl(layer->root_fd, F_DUPFD_CLOEXEC, 0));
 	bool remote = above && above->remote;
 
 	handle_unpin(pinned);

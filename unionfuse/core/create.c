@@ -74,7 +74,7 @@ static int create(struct unionfs *fs, struct node *dir, const char *name,
 {
 	AUTO_XATTRS struct xattr_set xattrs = { 0 };
 	AUTO_SPOT struct spot spot = { .fd = -1 };
-	struct facts facts;
+	struct facts facts = { 0 };
 	int rc = prepare_name(fs, dir, name);
 
 	if (rc == 0)

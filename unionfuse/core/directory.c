@@ -23,9 +23,10 @@ int directory_list(struct unionfs *fs, struct node *dir, struct listing **result
 	listing_merge(listing);
 	pthread_mutex_lock(&fs->lock);
 
-	if (rc == 0)
-		*result = take_pointer(&listing);
-	return rc;
+	if (rc < 0)
+		return rc;
+	*result = take_pointer(&listing);
+	return 0;
 }
 
 nlink_t directory_links(struct unionfs *fs, struct node *dir)

@@ -39,7 +39,7 @@ static int add(struct listing *listing, const char *name, struct listed item)
 	size_t size = strlen(name) + 1;
 
 	if (listing->names_length + size > listing->names_capacity) {
-		listing->names_capacity = 2 * listing->names_capacity + 2 * NAME_MAX;
+		listing->names_capacity = 2 * (listing->names_capacity + NAME_MAX + 1);
 		listing->names = xrealloc(listing->names, listing->names_capacity, 1);
 	}
 	memcpy(listing->names + listing->names_length, name, size);

@@ -246,11 +246,12 @@ static void note_name(struct unionfs *fs, struct node *node, struct node *dir, c
 	const struct verdict *verdict = &sighting->base.verdict;
 
 	if (!node_is_at(node, dir, name)) {
-		bool findable_here = sighting->in_upper || (!node->in_upper && !node->copying);
+		bool better_here =
+			node->in_upper ? node->detached && sighting->in_upper : !node->copying;
 
 		if (!node->detached)
 			node_add_name(node, node->parent, node->name);
-		if (findable_here)
+		if (better_here)
 			node_move(fs, node, dir, name);
 		else
 			node_add_name(node, dir, name);

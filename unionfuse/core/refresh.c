@@ -1,6 +1,6 @@
 #include "unionfuse/core/refresh.h"
 
-#include <fcntl.h>
+#include <dirent.h>
 #include <utlist.h>
 
 #include "common/alloc.h"
@@ -30,18 +30,17 @@ void refresh_name(struct unionfs *fs, struct node *dir, const char *name, bool s
 	fs_forget_later(fs, node, dir, name);
 }
 
-void refresh_directory(struct unionfs *fs, struct node *dir, bool names)
+void refresh_listing(struct unionfs *fs, struct node *dir, bool of_subdirectory)
 {
 	AUTO_UNPIN struct handle *upper = NULL;
 
-	if (names)
+	if (of_subdirectory)
 		directory_reread(dir);
+	else
+		directory_gained(dir, DT_UNKNOWN);
 	/* Programs that cache a listing go by its mtime. */
-	if (names && dir->in_upper && upper_directory(fs, dir, &upper) == 0)
-		(void)utimensat(
-			upper->fd, "",
-			(struct timespec[]){ { .tv_nsec = UTIME_OMIT }, { .tv_nsec = UTIME_NOW } },
-			AT_EMPTY_PATH);
+	if (dir->in_upper && upper_directory(fs, dir, &upper) == 0)
+		(void)touch_directory(upper->fd);
 	fs_forget_later(fs, dir, NULL, NULL);
 }
 

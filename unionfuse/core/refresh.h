@@ -9,8 +9,8 @@
  */
 void refresh_name(struct unionfs *fs, struct node *dir, const char *name, bool surely);
 
-/* The host has changed the directory's attributes, or which `names` it has. */
-void refresh_directory(struct unionfs *fs, struct node *dir, bool names);
+/* The host has added a name to the directory, or removed one. */
+void refresh_listing(struct unionfs *fs, struct node *dir, bool of_subdirectory);
 
 /* Find out for ourselves what it has changed there. May let go. */
 void refresh_all(struct unionfs *fs, struct node *dir);

@@ -96,10 +96,5 @@ int check_room(struct unionfs *fs, uint64_t bytes)
 
 int touch_if_escaped(const struct spot *spot, const char *name)
 {
-	static const struct timespec modified[] = { { .tv_nsec = UTIME_OMIT },
-						    { .tv_nsec = UTIME_NOW } };
-
-	if (!strchr(whiteout_spelling(name).text, '/'))
-		return 0;
-	return SYS(utimensat(spot->fd, "", modified, AT_EMPTY_PATH));
+	return strchr(whiteout_spelling(name).text, '/') ? touch_directory(spot->fd) : 0;
 }

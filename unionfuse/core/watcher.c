@@ -61,14 +61,16 @@ static void handle_event(struct unionfs *fs, const struct inotify_event *event)
 	for (size_t i = 0; i < round.count; i++) {
 		struct node *dir = round.dirs[i].node;
 
-		/* The name first: forgetting it waits for a listing that is under way. */
-		if (event->len > 0)
-			refresh_name(fs, dir, event->name, true);
-		if (event->len == 0 || event->mask & NAME_EVENTS)
-			refresh_directory(fs, dir, event->len > 0);
-		/* It was deleted, unmounted or opened to us, and may be another directory now. */
-		if (event->len == 0)
+		if (event->len == 0) {
+			/* Its attributes changed, or it was deleted or unmounted. Start over. */
+			fs_forget_later(fs, dir, NULL, NULL);
 			watchlist_poll(fs, dir->dir);
+			continue;
+		}
+		/* The name first: forgetting it waits for a listing that is under way. */
+		refresh_name(fs, dir, event->name, true);
+		if (event->mask & NAME_EVENTS)
+			refresh_listing(fs, dir, event->mask & IN_ISDIR);
 	}
 }
 

@@ -13,6 +13,7 @@
 enum {
 	/* Without it a limit in bytes would allow any number of empty files. */
 	INODE_COST = 512,
+	DIRECTORY_COST = 4096,
 	MOST_RESERVED_INODES = 16384,
 	MOST_RESERVED_BYTES = 4 * MIB,
 };
@@ -29,7 +30,7 @@ int space_open(struct space *space, int upper_fd, uint64_t limit)
 
 int64_t space_cost(const struct stat *st)
 {
-	return S_ISDIR(st->st_mode) ? 8 * INODE_COST : INODE_COST + st->st_blocks * 512;
+	return S_ISDIR(st->st_mode) ? DIRECTORY_COST : INODE_COST + st->st_blocks * 512;
 }
 
 static int add_up(void *total, int dir_fd, const char *name, bool is_directory)

@@ -233,6 +233,14 @@ int upper_recover(struct upper *upper)
 	return scan_directory(upper->stage_fd, recover_entry, upper);
 }
 
+int touch_directory(int dir_fd)
+{
+	static const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+						 { .tv_nsec = UTIME_NOW } };
+
+	return SYS(utimensat(dir_fd, "", times, AT_EMPTY_PATH));
+}
+
 struct kept_times keep_times(int dir_fd)
 {
 	struct stat st;

@@ -83,6 +83,9 @@ int upper_discard(struct upper *upper, uint32_t stage, bool revert);
 /* Take back whatever the stage shows to be unfinished. */
 int upper_recover(struct upper *upper);
 
+/* Set a directory's mtime to now. */
+int touch_directory(int dir_fd);
+
 /* A directory's times, to put back after a change to it that the union must not show. */
 struct kept_times {
 	int fd;
