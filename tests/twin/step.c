@@ -2,10 +2,11 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <string.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "common/io.h"
 #include "common/scope.h"
 #include "tests/twin/describe.h"
 
@@ -49,6 +50,22 @@ void step_print(FILE *out, const struct step *step)
 	describe_name(out, step->other_path);
 	fprintf(out, " slots %u,%u mode %o offset %jd length %zu variant %u", step->slot,
 		step->other_slot, step->mode, (intmax_t)step->offset, step->length, step->variant);
+}
+
+void side_print(FILE *out, const struct side *side)
+{
+	for (unsigned slot = 0; slot < SLOTS; slot++) {
+		char path[PATH_MAX] = "";
+		struct stat attributes;
+
+		if (fstat(side->files[slot], &attributes) < 0 ||
+		    readlink(fd_path(side->files[slot]).text, path, sizeof(path) - 1) < 0)
+			continue;
+		fprintf(out, "slot %u: ", slot);
+		describe_name(out, path);
+		describe_attributes(out, &attributes, WITH_CHOSEN_TIMES);
+		fputc('\n', out);
+	}
 }
 
 void side_open(struct side *side, const char *path)

@@ -76,6 +76,7 @@ void step_times(const struct step *step, struct timespec times[2]);
 const char *step_xattr_name(const struct step *step);
 void step_print(FILE *out, const struct step *step);
 
+void side_print(FILE *out, const struct side *side);
 void side_open(struct side *side, const char *path);
 
 /* Never blocks on a FIFO. Returns a negative errno on failure. */

@@ -43,6 +43,7 @@ void twin_fail(const struct twin *twin, const char *format, ...)
 		step_print(stderr, &past->step);
 		fprintf(stderr, " -> %s%.100s\n", verdict(&past->result), past->result.seen);
 	}
+	side_print(stderr, &twin->plain);
 	va_start(arguments, format);
 	verrx(EXIT_FAILURE, format, arguments);
 }

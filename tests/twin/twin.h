@@ -53,5 +53,5 @@ void twin_step(struct twin *twin, unsigned traits);
 char *twin_difference(struct twin *twin, enum detail detail);
 void twin_compare(struct twin *twin, enum detail detail, const char *moment);
 
-/* Print the last steps and the message, and exit. */
+/* Print the last steps, the open files and the message, and exit. */
 _Noreturn void twin_fail(const struct twin *twin, const char *format, ...) PRINTF_LIKE(2);
