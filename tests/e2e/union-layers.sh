@@ -103,11 +103,11 @@ test_inode_numbers_are_unique_and_stable_across_filesystems() {
 	same "$(cut -d ' ' -f 1 <<<"$before" | sort -u | wc -l)" 1
 	same "$(cut -d ' ' -f 2 <<<"$before" | sort -u | wc -l)" 82
 	chmod 600 mnt/a1 mnt/b1 mnt/nested/nested1
-	same "$(numbers)" "$before"
+	diff <(echo "$before") <(numbers)
 	unserve
 	serve dirs=up:a=ro:b=ro
 	stat mnt/b5 mnt/nested/nested5
-	same "$(numbers)" "$before"
+	diff <(echo "$before") <(numbers)
 	unserve
 }
 

@@ -194,7 +194,7 @@ test_bad_options_are_refused_by_name() {
 	refused lowerdir=absent absent
 	refused lowerdir=a/common a/common
 	refused lowerdir=a,upperdir=absent,workdir=work absent
-	refused upperdir=up,workdir=work lowerdir
+	refused upperdir=up,workdir=work "lower layer"
 	refused lowerdir=a,tmpfs=lots lots
 	refused lowerdir=a,tmpfs=1M,upperdir=up,workdir=work tmpfs
 	refused lowerdir=a,uperdir=up uperdir

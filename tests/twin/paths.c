@@ -149,12 +149,13 @@ static long do_poke(struct side *side, const struct step *step, struct outcome *
 	return SYS(pwrite(fd, step_bytes(step), MIN(step->length, room), step->offset));
 }
 
+/* Linux appends whatever the offset. A FIFO refuses pwrite, and FUSE never hears of its writes. */
 static long do_append(struct side *side, const struct step *step, struct outcome *outcome)
 {
 	AUTO_CLOSE int fd = side_open_file(side, step->path, O_WRONLY | O_APPEND, 0);
 
 	(void)outcome;
-	return fd < 0 ? fd : SYS(write(fd, step_bytes(step), step->length));
+	return fd < 0 ? fd : SYS(pwrite(fd, step_bytes(step), step->length, 0));
 }
 
 static long do_setxattr(struct side *side, const struct step *step, struct outcome *outcome)
