@@ -97,7 +97,7 @@ test_inode_numbers_are_unique_and_stable_across_filesystems() {
 	may_mount
 	for place in a b a/nested up; do mount_tmpfs "$place"; done
 	for place in a b a/nested; do touch "$place/${place##*/}"{1..20}; done
-	serve dirs=up:a=ro:b=ro
+	serve_layers a:b
 	touch mnt/new{1..20}
 	before=$(numbers)
 	same "$(cut -d ' ' -f 1 <<<"$before" | sort -u | wc -l)" 1
@@ -105,8 +105,8 @@ test_inode_numbers_are_unique_and_stable_across_filesystems() {
 	chmod 600 mnt/a1 mnt/b1 mnt/nested/nested1
 	diff <(echo "$before") <(numbers)
 	unserve
-	serve dirs=up:a=ro:b=ro
-	stat mnt/b5 mnt/nested/nested5
+	serve_layers a:b
+	stat mnt/b5 mnt/nested/nested5 >/dev/null
 	diff <(echo "$before") <(numbers)
 	unserve
 }
