@@ -1,0 +1,126 @@
+#include "launcher/jail/server_confine.h"
+
+#include <linux/filter.h>
+#include <linux/fs.h>
+#include <linux/fuse.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <stddef.h>
+#include <sys/capability.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+
+#include "common/error.h"
+#include "common/scope.h"
+#include "launcher/remedies.h"
+
+/* To reach files whatever their mode. An ordinary user has them only over their own files. */
+static const cap_value_t needed[] = { CAP_DAC_OVERRIDE, CAP_FOWNER };
+
+#define CALL SCMP_SYS
+
+/* Nothing that runs a program, makes a socket, signals or traces a process, or mounts. */
+/* clang-format off */
+static const int calls[] = {
+	/* Data */
+	CALL(read), CALL(readv), CALL(pread64), CALL(preadv), CALL(preadv2), CALL(write),
+	CALL(writev), CALL(pwrite64), CALL(pwritev), CALL(pwritev2), CALL(lseek), CALL(sendfile),
+	CALL(copy_file_range), CALL(splice), CALL(vmsplice), CALL(fallocate), CALL(ftruncate),
+	CALL(truncate), CALL(fsync), CALL(fdatasync), CALL(syncfs), CALL(fadvise64), CALL(readahead),
+	/* Descriptors */
+	CALL(openat), CALL(openat2), CALL(close), CALL(fcntl), CALL(flock), CALL(dup), CALL(dup2),
+	CALL(dup3), CALL(pipe2),
+	/* Names and attributes */
+	CALL(newfstatat), CALL(fstat), CALL(statx), CALL(fstatfs), CALL(statfs), CALL(getdents64),
+	CALL(access), CALL(faccessat), CALL(faccessat2), CALL(readlink), CALL(readlinkat),
+	CALL(mkdirat), CALL(mknodat), CALL(symlinkat), CALL(linkat), CALL(unlinkat), CALL(renameat),
+	CALL(renameat2), CALL(chmod), CALL(fchmod), CALL(fchmodat), CALL(utimensat), CALL(umask),
+	CALL(getxattr), CALL(lgetxattr), CALL(fgetxattr), CALL(listxattr), CALL(llistxattr),
+	CALL(flistxattr), CALL(fremovexattr), CALL(fchownat),
+	/* Waiting */
+	CALL(poll), CALL(ppoll), CALL(epoll_create1), CALL(epoll_ctl), CALL(epoll_wait),
+	CALL(epoll_pwait), CALL(eventfd2), CALL(timerfd_create), CALL(timerfd_settime),
+	CALL(inotify_init1), CALL(inotify_add_watch), CALL(inotify_rm_watch), CALL(futex),
+	CALL(clock_nanosleep), CALL(clock_gettime), CALL(restart_syscall),
+	/* Memory and threads */
+	CALL(brk), CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(madvise),
+	CALL(set_robust_list), CALL(rseq), CALL(rt_sigprocmask), CALL(rt_sigaction),
+	CALL(rt_sigreturn), CALL(sigaltstack), CALL(exit), CALL(exit_group), CALL(sched_yield),
+	CALL(sched_getaffinity), CALL(sched_setaffinity), CALL(sched_getattr), CALL(sched_setattr),
+	CALL(sched_getscheduler), CALL(sched_setscheduler), CALL(sched_getparam), CALL(getcpu),
+	/* About itself */
+	CALL(getpid), CALL(gettid), CALL(getuid), CALL(geteuid), CALL(getgid), CALL(getegid),
+	CALL(getgroups), CALL(prlimit64), CALL(getrusage), CALL(getrandom), CALL(uname),
+	CALL(sysinfo),
+	/* Its channels, and a started jail's control socket */
+	CALL(sendmsg), CALL(recvmsg), CALL(accept4), CALL(getsockopt), CALL(pidfd_open),
+};
+/* clang-format on */
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define TEST(kind, value, yes, no) BPF_JUMP(BPF_JMP | (kind) | BPF_K, (uint32_t)(value), yes, no)
+#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
+
+/* The calls that depend on an argument, and the verdicts. Arguments are little-endian. */
+static const struct sock_filter ending[] = {
+	/* Threads only. clone3 gets ENOSYS, on which the C library falls back to this. */
+	TEST(BPF_JEQ, CALL(clone), 0, 2),
+	LOAD(args[0]),
+	TEST(BPF_JSET, CLONE_THREAD, 6, 5),
+	TEST(BPF_JEQ, CALL(ioctl), 0, 4),
+	LOAD(args[1]),
+	TEST(BPF_JEQ, FICLONE, 3, 0),
+	TEST(BPF_JEQ, FIONREAD, 2, 0),
+	TEST(BPF_JEQ, FUSE_DEV_IOC_CLONE, 1, 0),
+	RETURN(SECCOMP_RET_ERRNO | ENOSYS),
+	RETURN(SECCOMP_RET_ALLOW),
+};
+
+/* A plain list, which the kernel turns into a bitmap. libseccomp takes a millisecond over it. */
+static int load_filter(void)
+{
+	const struct sock_filter opening[] = { LOAD(arch),
+					       TEST(BPF_JEQ, seccomp_arch_native(), 1, 0),
+					       RETURN(SECCOMP_RET_KILL_PROCESS), LOAD(nr) };
+	struct sock_filter code[ARRAY_SIZE(opening) + ARRAY_SIZE(calls) + ARRAY_SIZE(ending)];
+	unsigned short length = 0;
+
+	_Static_assert(ARRAY_SIZE(code) <= UINT8_MAX, "a jump spans at most 255 instructions");
+	for (size_t i = 0; i < ARRAY_SIZE(opening); i++)
+		code[length++] = opening[i];
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++, length++)
+		code[length] = (struct sock_filter)TEST(
+			BPF_JEQ, calls[i], (uint8_t)(ARRAY_SIZE(code) - 2 - length), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(ending); i++)
+		code[length++] = ending[i];
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return negative_errno();
+	return SYS(
+		prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ length, code }));
+}
+
+static int keep_needed_capabilities(void)
+{
+	cap_t kept = cap_init();
+	int rc = kept ? 0 : -ENOMEM;
+
+	for (size_t i = 0; rc == 0 && i < ARRAY_SIZE(needed); i++)
+		rc = SYS(cap_set_flag(kept, CAP_PERMITTED, 1, &needed[i], CAP_SET));
+	if (rc == 0)
+		rc = SYS(cap_fill(kept, CAP_EFFECTIVE, CAP_PERMITTED));
+	if (rc == 0)
+		rc = SYS(cap_set_proc(kept));
+	cap_free(kept);
+	return rc;
+}
+
+int server_confine(void)
+{
+	int rc = keep_needed_capabilities();
+
+	if (rc < 0)
+		return fail(rc, "cannot drop the server's capabilities");
+	rc = load_filter();
+	return rc < 0 ? remedy(NEED_SECCOMP, fail(rc, "cannot filter the server's calls")) : 0;
+}
