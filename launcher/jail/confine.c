@@ -55,6 +55,19 @@ static int copy_union(struct builder *builder)
 	return SYS(move_mount(builder->root, "", AT_FDCWD, UNION_STAGE, MOVE_MOUNT_F_EMPTY_PATH));
 }
 
+/*
+ * The root starts with no permissions, and the kernel drops a reply about its attributes if the
+ * server invalidated them meanwhile.
+ */
+static int reach_union(struct builder *builder)
+{
+	int rc = -EACCES;
+
+	for (int attempt = 0; rc == -EACCES && attempt < 8; attempt++)
+		rc = SYS(faccessat(builder->root, ".", F_OK, AT_EACCESS));
+	return rc;
+}
+
 static int mount_system(struct builder *builder)
 {
 	int rc = system_mount_dev(builder->root, caps_for_scratch(&builder->plan->options.limits));
@@ -162,6 +175,7 @@ static const struct step {
 	{ "make the network", begin_network },
 	{ "make a cgroup namespace", await_limits },
 	{ "mount the union", copy_union },
+	{ "enter the base", reach_union },
 	/* The kernel mounts a new proc only while the host's is still in the namespace. */
 	{ "mount the system's directories", mount_system },
 	{ "add the chosen mounts", mount_grafts },
