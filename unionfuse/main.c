@@ -27,7 +27,7 @@ static int mount_union(struct arguments *arguments, const struct layout *layout,
 	fuse_opt_free_args(&args);
 	if (!*session)
 		return refuse(-EINVAL, "libfuse does not accept the options");
-	if (fuse_session_mount(*session, layout->mountpoint) < 0)
+	if (fuse_session_mount(*session, layout->mountpoint.path) < 0)
 		return refuse(-EIO, "cannot mount on %s", arguments->mountpoint);
 	return 0;
 }

@@ -62,9 +62,15 @@ void attributes_from_base(struct unionfs *fs, struct node *node, const struct ba
 	const struct record *tally = tally_of(fs, node, file);
 	uint32_t version = version_of(&file->st);
 
-	if (node->version != version)
+	/*
+	 * The kernel drops a reply that such a notice overtakes. It asks again for a file, but
+	 * would check a walk by a directory's old mode; and a cached listing is the watcher's
+	 * business.
+	 */
+	if (!node->dir && node->version != version) {
 		fs_forget_later(fs, node, NULL, NULL);
-	node->version = version;
+		node->version = version;
+	}
 
 	*st = file->st;
 	if (tally)

@@ -153,6 +153,10 @@ int metadata_store(struct unionfs *fs, struct node *node, const struct stat *st,
 	}
 
 	rc = write_both(fs, &spot, facts, xattrs, &node->record);
+	/* The record that has just been renamed may be the only way to the file. */
+	spot_release(&spot);
+	if (rc == 0)
+		rc = spot_of_node(fs, node, &spot);
 	if (rc < 0)
 		return rc;
 	/* Either moves ctime. */

@@ -181,6 +181,9 @@ static void arrive(struct unionfs *fs, struct end *from, struct end *to)
 	if (!node->detached && !node_is_at(node, from->dir, from->name))
 		node_add_name(node, node->parent, node->name);
 	node_move(fs, node, to->dir, to->name);
+	/* Its listing has "..". */
+	if (node->dir && from->dir != to->dir)
+		fs_forget_later(fs, node, NULL, NULL);
 	directory_lost(from->dir, node->type);
 	directory_gained(to->dir, node->type);
 }

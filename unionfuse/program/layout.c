@@ -7,27 +7,17 @@
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/io.h"
-#include "common/mounts.h"
 #include "common/scope.h"
 #include "common/tree.h"
-
-static int real_directory(const char *path, const char *role, char **real)
-{
-	struct stat st;
-
-	*real = realpath(path, NULL);
-	if (!*real || stat(*real, &st) < 0)
-		return fail(negative_errno(), "cannot use %s as %s", path, role);
-	return S_ISDIR(st.st_mode) ? 0 : fail(-ENOTDIR, "cannot use %s as %s", path, role);
-}
+#include "unionfuse/program/private_mount.h"
 
 /*
- * Through a private copy of its mounts, if we may make one: that never shows our own mount, and
+ * Through a private copy of its mounts, if we can make one: that never shows our own mount, and
  * does not keep the user's from being unmounted. `*cloned` says whether.
  */
 static int open_layer(const char *path, uint64_t attributes, bool *cloned)
 {
-	int fd = detached_clone(AT_FDCWD, path, attributes);
+	int fd = private_clone(path, attributes);
 
 	*cloned = fd >= 0;
 	if (fd == -EPERM)
@@ -35,64 +25,68 @@ static int open_layer(const char *path, uint64_t attributes, bool *cloned)
 	return fd < 0 ? fail(fd, "cannot open %s", path) : fd;
 }
 
-/* Leave `path` out of the union, if the layer at `lower` holds it. */
-static void seal(struct layout *layout, const char *lower, const char *path)
+/* Leave a directory out of the union, if this lower layer holds it. */
+static void seal(struct layout *layout, const struct address *lower, const struct address *inner)
 {
-	if (!path || !path_within(path, lower) || strcmp(path, lower) == 0)
+	const char *below = address_within(inner, lower);
+
+	if (!below || !below[0])
 		return;
 
-	char *pattern = rule_pattern_for(path + (lower[1] ? strlen(lower) : 0));
+	AUTO_FREE char *path = path_join("/", below);
+	char *pattern = rule_pattern_for(path);
 	APPEND(layout->patterns, layout->pattern_count, pattern);
 	APPEND(layout->rules, layout->rule_count, (struct path_rule){ PATH_SEAL, pattern });
 }
 
-static int add_lower(struct layout *layout, const char *given, const char *upper)
+static int add_lower(struct layout *layout, const char *given)
 {
-	AUTO_FREE char *lower = NULL;
+	AUTO(address_release) struct address lower = { 0 };
+	int rc = address_of(given, "a lower layer", &lower);
+	const char *overlap = address_within(&lower, &layout->upper);
 	bool cloned;
-	int rc = real_directory(given, "a lower layer", &lower);
 
 	if (rc < 0)
 		return rc;
-	if (upper && path_within(lower, upper))
-		return refuse(
-			-EINVAL, "the lower layer %s %s the upper layer, so changes would alter it",
-			given, strcmp(lower, upper) == 0 ? "is also" : "overlaps: it lies inside");
+	if (overlap)
+		return refuse(-EINVAL,
+			      "the lower layer %s %s the upper layer, so changes would alter it",
+			      given, overlap[0] ? "overlaps: it lies inside" : "is also");
 
-	int fd = open_layer(lower, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV, &cloned);
+	int fd = open_layer(lower.path, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV, &cloned);
 	if (fd < 0)
 		return fd;
 	APPEND(layout->lower_fds, layout->lower_count, fd);
-	seal(layout, lower, upper);
+	seal(layout, &lower, &layout->upper);
 	if (!cloned)
-		seal(layout, lower, layout->mountpoint);
+		seal(layout, &lower, &layout->mountpoint);
 	return 0;
 }
 
-static int open_upper(const struct arguments *arguments, struct layout *layout, char **upper)
+static int open_tmpfs(const struct arguments *arguments, struct layout *layout)
 {
-	AUTO_FREE char *work = NULL;
-	int rc = 0;
+	layout->upper_fd = private_tmpfs(arguments->tmpfs_bytes);
+	if (layout->upper_fd >= 0)
+		return 0;
+	error_record(-layout->upper_fd, "cannot make a tmpfs for the upper layer");
+	error_hint("That takes root or user namespaces. Otherwise give an upperdir= in /dev/shm.");
+	return layout->upper_fd;
+}
 
-	if (arguments->tmpfs_bytes) {
-		layout->upper_fd = detached_tmpfs(arguments->tmpfs_bytes, 0);
-		if (layout->upper_fd >= 0)
-			return 0;
-		rc = fail(layout->upper_fd, "cannot make a tmpfs for the upper layer");
-		error_hint("That takes root or a user namespace (unshare -Urm). Otherwise give an "
-			   "upperdir= in /dev/shm.");
+static int open_upper(const struct arguments *arguments, struct layout *layout)
+{
+	AUTO(address_release) struct address work = { 0 };
+	int rc = address_of(arguments->upper, "the upper layer", &layout->upper);
+	const char *overlap = address_within(&layout->mountpoint, &layout->upper);
+
+	if (rc == 0 && arguments->work)
+		rc = address_of(arguments->work, "the work directory", &work);
+	if (rc < 0)
 		return rc;
-	}
-	if (arguments->work)
-		rc = real_directory(arguments->work, "the work directory", &work);
-	if (rc == 0 && arguments->upper)
-		rc = real_directory(arguments->upper, "the upper layer", upper);
-	if (rc < 0 || !*upper)
-		return rc;
-	if (path_within(layout->mountpoint, *upper) && strcmp(layout->mountpoint, *upper) != 0)
+	if (overlap && overlap[0])
 		return refuse(-EINVAL, "the mount point lies inside the upper layer %s",
 			      arguments->upper);
-	layout->upper_fd = open_layer(*upper, 0, &(bool){ false });
+	layout->upper_fd = open_layer(layout->upper.path, 0, &(bool){ false });
 	return layout->upper_fd < 0 ? layout->upper_fd : 0;
 }
 
@@ -113,21 +107,20 @@ static bool one_id_is_mapped(void)
 
 int layout_open(const struct arguments *arguments, struct layout *layout)
 {
-	AUTO_FREE char *upper = NULL;
-	int rc;
+	int rc = 0;
 
 	*layout = (struct layout){ .upper_fd = -1 };
 	/* A mount helper that has mounted for us names its descriptor instead. */
-	if (strncmp(arguments->mountpoint, "/dev/fd/", strlen("/dev/fd/")) == 0) {
-		layout->mountpoint = xstrdup(arguments->mountpoint);
-		rc = 0;
-	} else {
-		rc = real_directory(arguments->mountpoint, "the mount point", &layout->mountpoint);
-	}
-	if (rc == 0)
-		rc = open_upper(arguments, layout, &upper);
+	if (path_within(arguments->mountpoint, "/dev/fd"))
+		layout->mountpoint.path = xstrdup(arguments->mountpoint);
+	else
+		rc = address_of(arguments->mountpoint, "the mount point", &layout->mountpoint);
+	if (rc == 0 && arguments->tmpfs_bytes)
+		rc = open_tmpfs(arguments, layout);
+	if (rc == 0 && arguments->upper)
+		rc = open_upper(arguments, layout);
 	for (size_t i = 0; rc == 0 && i < arguments->lower_count; i++)
-		rc = add_lower(layout, arguments->lowers[i], upper);
+		rc = add_lower(layout, arguments->lowers[i]);
 	if (rc < 0)
 		return rc;
 
@@ -146,7 +139,7 @@ int layout_open(const struct arguments *arguments, struct layout *layout)
 		.rule_count = layout->rule_count,
 	};
 	rc = union_open(&config, &layout->fs);
-	if (rc < 0 && upper)
+	if (rc < 0 && arguments->upper)
 		error_prefix("%s", arguments->upper);
 	return rc;
 }
@@ -162,5 +155,6 @@ void layout_close(struct layout *layout)
 	free(layout->lower_fds);
 	free(layout->patterns);
 	free(layout->rules);
-	free(layout->mountpoint);
+	address_release(&layout->mountpoint);
+	address_release(&layout->upper);
 }

@@ -1,12 +1,12 @@
 /* From the directories on the command line to an open union, refusing overlaps that cannot work. */
 #pragma once
 
+#include "unionfuse/program/address.h"
 #include "unionfuse/program/arguments.h"
 #include "unionfuse/union.h"
 
 struct layout {
-	/* Absolute, and through no link. */
-	char *mountpoint;
+	struct address mountpoint, upper;
 	int *lower_fds;
 	size_t lower_count;
 	int upper_fd;
