@@ -191,7 +191,10 @@ test_unlink_and_truncation_to_zero_copy_no_data() {
 	truncate -s 0 mnt/truncated
 	echo new | tee mnt/rewritten >mnt/other
 	mv mnt/other mnt/replaced
-	{ rm mnt/held && cmp - base/held; } <mnt/held
+	exec 3<mnt/held
+	rm mnt/held
+	cmp - base/held <&3
+	exec 3<&-
 	same "$(cat mnt/*)" $'new\nnew'
 	unserve
 }
@@ -210,6 +213,19 @@ user_test_base_files_that_the_server_cannot_read_can_be_dropped() {
 	chmod 600 mnt/{rewritten,lock}
 	same "$(cat mnt/{rewritten,lock}) $(stat -c %s mnt/kept)" $'new\nheld 7'
 	same "$(names mnt)" "kept lock rewritten"
+	unserve
+}
+
+# As under overlayfs itself. The other flags are among the cases that a plain directory answers.
+test_rename_that_asks_for_an_overlayfs_whiteout_is_refused_whole() {
+	may_mount
+	mkdir base
+	touch base/a
+	serve_layers
+	same "$(PYTHONPATH=$PROJECT/tests/union python3 -B -c '
+from calls import WHITEOUT, attempt, rename2
+attempt(rename2, "mnt/a", "mnt/b", WHITEOUT)')" "rename2 EINVAL"
+	same "$(names mnt)" a
 	unserve
 }
 

@@ -127,7 +127,10 @@ test_room_of_an_unlinked_file_returns_at_its_last_close() {
 	mkdir base
 	serve lowerdir=base,tmpfs=4M
 	head -c 3M /dev/zero >mnt/held
-	{ rm mnt/held && exits 1 has_free_bytes $((2 << 20)); } <mnt/held
+	exec 3<mnt/held
+	rm mnt/held
+	exits 1 has_free_bytes $((2 << 20))
+	exec 3<&-
 	eventually 10 has_free_bytes $((3 << 20))
 	unserve
 }

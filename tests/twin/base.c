@@ -22,12 +22,33 @@ static void make_directory(const char *path)
 		err(EXIT_FAILURE, "cannot make %s", path);
 }
 
+/* Steps close directories to their owner, who then could not empty them. */
+static int open_up(void *context, const struct dirent64 *entry)
+{
+	int parent = *(int *)context;
+	AUTO_CLOSE int fd = openat(parent, entry->d_name, O_PATH | O_DIRECTORY | O_NOFOLLOW);
+
+	if (fd < 0)
+		return 0;
+
+	int rc = SYS(fchmodat(parent, entry->d_name, S_IRWXU, 0));
+	return rc < 0 ? rc : scan_directory(fd, open_up, &fd);
+}
+
+static int remove_closed_tree(const char *name)
+{
+	AUTO_CLOSE int fd = open(name, O_PATH | O_DIRECTORY | O_NOFOLLOW);
+	int rc = fd < 0 ? 0 : scan_directory(fd, open_up, &fd);
+
+	return rc < 0 ? rc : remove_tree(AT_FDCWD, name);
+}
+
 void base_clear(void)
 {
 	static const char *const names[] = { "plain", "top", "bottom", "upper", "work", "mnt" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		int rc = remove_tree(AT_FDCWD, names[i]);
+		int rc = remove_closed_tree(names[i]);
 
 		if (rc < 0)
 			errx(EXIT_FAILURE, "cannot remove %s: %s", names[i], strerror(-rc));

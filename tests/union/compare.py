@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 PATIENCE = 60 * int(os.environ.get("PATIENCE", 1))
+LARGEST_TO_READ = 1 << 30
 ENVIRONMENT = {
     "PATH": "/usr/bin:/bin:/usr/sbin",
     "LC_ALL": "C",
@@ -57,7 +58,7 @@ def describe(name, parent=None, path=".", first_names=None):
                 yield from describe(entry, fd, f"{path}/{entry}", first_names)
         elif stat.S_ISLNK(info.st_mode):
             yield f"{path!r} -> {os.readlink('', dir_fd=fd)!r}"
-        elif stat.S_ISREG(info.st_mode):
+        elif stat.S_ISREG(info.st_mode) and info.st_size < LARGEST_TO_READ:
             yield f"{path!r} holds {hashlib.sha1(Path(itself).read_bytes()).hexdigest()}"
     except OSError as error:
         yield f"{path!r} {error.strerror}"

@@ -5,7 +5,7 @@ base() {
 }
 act() {
 	for n in f wide; do
-		printf tail | dd of=$n bs=1G seek=6 conv=notrunc status=none
+		printf tail | dd of=$n bs=1M seek=6144 conv=notrunc status=none
 		tail -c 6 $n | od -c
 		echo "$(stat -c %s $n) small $(($(stat -c %b $n) < 1000))"
 		truncate -s 3 $n
