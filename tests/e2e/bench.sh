@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # The benchmark runs, and notices a wrong result. No figure is held against anything.
 
 bench() {

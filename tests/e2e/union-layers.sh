@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # Bases of several layers and several filesystems, and what a copy-up copies.
 # shellcheck source=tests/union/mounts.sh
 . "$PROJECT/tests/union/mounts.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # The base changes under a mounted union, or stops answering.
 # shellcheck source=tests/union/mounts.sh
 . "$PROJECT/tests/union/mounts.sh"

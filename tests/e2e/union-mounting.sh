@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # The ways to start unionfuse, and the mounts that it refuses.
 # shellcheck source=tests/union/mounts.sh
 . "$PROJECT/tests/union/mounts.sh"

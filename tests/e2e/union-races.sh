@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # Many processes at once. `make check-threads` runs this file under ThreadSanitizer.
 # shellcheck source=tests/union/mounts.sh
 . "$PROJECT/tests/union/mounts.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119,SC2154
 # A full upper layer, and the server's own memory.
 # shellcheck source=tests/union/mounts.sh
 . "$PROJECT/tests/union/mounts.sh"

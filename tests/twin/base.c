@@ -102,7 +102,7 @@ void base_grow(const char *name, uint64_t seed)
 	for (int i = 0; i < SUNK_ENTRIES; i++) {
 		char path[PATH_SIZE];
 
-		roll_path(&twin->dice, twin->tested.root, false, path);
+		roll_path(&twin->dice, twin->tested.root, TAKEN_NAME, path);
 		sink(twin->tested.root, bottom.root, path);
 	}
 	side_close(&bottom);

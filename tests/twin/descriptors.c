@@ -184,8 +184,8 @@ static long do_map(struct side *side, const struct step *step, struct outcome *o
 	char *bytes = mmap(NULL, MAX_LENGTH, protection, MAP_SHARED, fd, 0);
 	if (bytes == MAP_FAILED)
 		return negative_errno();
-	side_unmap(side, step->slot);
-	side->mappings[step->slot] = (struct mapping){ bytes, take_fd(&fd) };
+	mapping_release(&PICK(side->mappings, step->slot));
+	PICK(side->mappings, step->slot) = (struct mapping){ bytes, take_fd(&fd) };
 	return 0;
 }
 
@@ -209,7 +209,7 @@ static long do_load(struct side *side, const struct step *step, struct outcome *
 {
 	static char bytes[MAX_LENGTH];
 	struct iovec range, local = { bytes, sizeof(bytes) };
-	long rc = mapped_range(&side->mappings[step->slot], step, &range);
+	long rc = mapped_range(&PICK(side->mappings, step->slot), step, &range);
 
 	if (rc == 0)
 		rc = SYS(process_vm_readv(getpid(), &local, 1, &range, 1, 0));
@@ -220,7 +220,7 @@ static long do_load(struct side *side, const struct step *step, struct outcome *
 
 static long do_store(struct side *side, const struct step *step, struct outcome *outcome)
 {
-	const struct mapping *mapping = &side->mappings[step->slot];
+	const struct mapping *mapping = &PICK(side->mappings, step->slot);
 	struct iovec range, local = { (void *)(uintptr_t)step_bytes(step), step->length };
 	long rc = mapped_range(mapping, step, &range);
 
@@ -233,9 +233,11 @@ static long do_store(struct side *side, const struct step *step, struct outcome 
 }
 
 const struct operation descriptor_operations[] = {
-	{ "open", do_open, 35, 0 },
+	{ "open", do_open, 15, 0 },
+	{ "open-file", do_open, 25, ON_FILE },
+	{ "open-directory", do_open, 12, ON_DIRECTORY },
 	{ "create", do_create, 10, NEW_PATH },
-	{ "tmpfile", do_tmpfile, 3, 0 },
+	{ "tmpfile", do_tmpfile, 3, ON_DIRECTORY },
 	{ "reopen", do_reopen, 4, 0 },
 	{ "flink", do_flink, 5, NEW_PATH },
 	{ "fstat", do_fstat, 15, 0 },
@@ -248,11 +250,11 @@ const struct operation descriptor_operations[] = {
 	{ "fchmod", do_fchmod, 3, 0 },
 	{ "fsetxattr", do_fsetxattr, 3, 0 },
 	{ "flock", do_flock, 5, 0 },
-	{ "flist", do_flist, 6, 0 },
+	{ "flist", do_flist, 12, 0 },
 	{ "fsync", do_fsync, 1, 0 },
 	{ "drop-pages", do_drop_pages, 8, 0 },
-	{ "map", do_map, 8, 0 },
+	{ "map", do_map, 14, 0 },
 	{ "load", do_load, 8, 0 },
-	{ "store", do_store, 3, 0 },
+	{ "store", do_store, 6, 0 },
 	{ 0 },
 };

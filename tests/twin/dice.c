@@ -38,40 +38,37 @@ unsigned roll(struct dice *dice, unsigned sides)
 	return (unsigned)((mixed ^ mixed >> 31) % sides);
 }
 
-static char *write_name(char *start, const struct name *name)
+static void write_name(char *start, const struct name *name)
 {
 	char *end = stpcpy(start, name->text);
 
 	while (end < start + name->length)
 		*end++ = 'x';
 	*end = '\0';
-	return end;
 }
 
-enum wish {
-	FREE,
-	TAKEN,
-	DIRECTORY
-};
+static bool is_as_wished(int root, const char *path, enum wish wish)
+{
+	struct stat attributes;
+
+	if (fstatat(root, path, &attributes, AT_SYMLINK_NOFOLLOW) < 0)
+		return wish == FREE_NAME;
+	return wish == TAKEN_NAME || (wish == DIRECTORY && S_ISDIR(attributes.st_mode)) ||
+	       (wish == REGULAR_FILE && S_ISREG(attributes.st_mode));
+}
 
 /* Ends the path at `start` with some name, and says whether that is as wished. */
 static bool roll_name(struct dice *dice, int root, const char *path, char *start, enum wish wish)
 {
 	for (int try = 0; try < TRIES; try++) {
-		struct stat attributes;
-
 		write_name(start, &PICK(names, roll(dice, UINT_MAX)));
-		if (fstatat(root, path, &attributes, AT_SYMLINK_NOFOLLOW) < 0) {
-			if (wish == FREE)
-				return true;
-		} else if (wish == TAKEN || (wish == DIRECTORY && S_ISDIR(attributes.st_mode))) {
+		if (is_as_wished(root, path, wish))
 			return true;
-		}
 	}
 	return false;
 }
 
-void roll_path(struct dice *dice, int root, bool free_name, char path[PATH_SIZE])
+void roll_path(struct dice *dice, int root, enum wish wish, char path[PATH_SIZE])
 {
 	char *start = path;
 
@@ -81,9 +78,9 @@ void roll_path(struct dice *dice, int root, bool free_name, char path[PATH_SIZE]
 		start = stpcpy(start + strlen(start), "/");
 	}
 	if (roll(dice, 10) == 0)
-		free_name = !free_name;
-	/* An empty directory stands in for the entry that it lacks. */
-	if (!roll_name(dice, root, path, start, free_name ? FREE : TAKEN) && start > path)
+		wish = wish == FREE_NAME ? TAKEN_NAME : FREE_NAME;
+	/* A directory stands in for the entry that it lacks. */
+	if (!roll_name(dice, root, path, start, wish) && start > path)
 		start[-1] = '\0';
 }
 
@@ -128,11 +125,21 @@ static mode_t roll_mode(struct dice *dice, unsigned traits)
 	return (traits & BUILDS) || roll(dice, 4) ? mode | S_IRWXU : mode;
 }
 
+static enum wish wish_for_path(unsigned traits)
+{
+	if (traits & NEW_PATH)
+		return FREE_NAME;
+	if (traits & ON_DIRECTORY)
+		return DIRECTORY;
+	return traits & ON_FILE ? REGULAR_FILE : TAKEN_NAME;
+}
+
 void roll_step(struct dice *dice, int root, unsigned traits, struct step *step)
 {
 	step->operation = roll_operation(dice, traits);
-	roll_path(dice, root, step->operation->traits & NEW_PATH, step->path);
-	roll_path(dice, root, step->operation->traits & NEW_OTHER_PATH, step->other_path);
+	roll_path(dice, root, wish_for_path(step->operation->traits), step->path);
+	roll_path(dice, root, step->operation->traits & NEW_OTHER_PATH ? FREE_NAME : TAKEN_NAME,
+		  step->other_path);
 	step->slot = roll(dice, SLOTS);
 	step->other_slot = roll(dice, SLOTS);
 	step->mode = roll_mode(dice, traits);

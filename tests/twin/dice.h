@@ -7,10 +7,17 @@ struct dice {
 	uint64_t state;
 };
 
+enum wish {
+	FREE_NAME,
+	TAKEN_NAME,
+	DIRECTORY,
+	REGULAR_FILE,
+};
+
 unsigned roll(struct dice *dice, unsigned sides);
 
-/* A path that is likely to exist below `root`, or to be free there. */
-void roll_path(struct dice *dice, int root, bool free_name, char path[PATH_SIZE]);
+/* A path below `root` that is likely to be as wished. */
+void roll_path(struct dice *dice, int root, enum wish wish, char path[PATH_SIZE]);
 
 /* A step that has all of the `traits`, on paths that suit the tree at `root`. */
 void roll_step(struct dice *dice, int root, unsigned traits, struct step *step);

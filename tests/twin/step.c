@@ -73,10 +73,10 @@ void side_open(struct side *side, const char *path)
 	side->root = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (side->root < 0)
 		err(EXIT_FAILURE, "cannot open %s", path);
-	for (unsigned slot = 0; slot < SLOTS; slot++) {
+	for (unsigned slot = 0; slot < SLOTS; slot++)
 		side->files[slot] = -1;
+	for (unsigned slot = 0; slot < MAPPINGS; slot++)
 		side->mappings[slot] = (struct mapping){ .fd = -1 };
-	}
 }
 
 int side_open_file(struct side *side, const char *path, int flags, mode_t mode)
@@ -91,10 +91,8 @@ int side_open_file(struct side *side, const char *path, int flags, mode_t mode)
 	return fd;
 }
 
-void side_unmap(struct side *side, unsigned slot)
+void mapping_release(struct mapping *mapping)
 {
-	struct mapping *mapping = &side->mappings[slot];
-
 	if (mapping->bytes && munmap(take_pointer(&mapping->bytes), MAX_LENGTH) < 0)
 		err(EXIT_FAILURE, "cannot unmap");
 	close_fd(&mapping->fd);
@@ -102,9 +100,9 @@ void side_unmap(struct side *side, unsigned slot)
 
 void side_close(struct side *side)
 {
-	for (unsigned slot = 0; slot < SLOTS; slot++) {
+	for (unsigned slot = 0; slot < SLOTS; slot++)
 		close_fd(&side->files[slot]);
-		side_unmap(side, slot);
-	}
+	for (unsigned slot = 0; slot < MAPPINGS; slot++)
+		mapping_release(&side->mappings[slot]);
 	close_fd(&side->root);
 }

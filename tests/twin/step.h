@@ -8,6 +8,7 @@
 
 enum {
 	SLOTS = 8,
+	MAPPINGS = 2,
 	MAX_DEPTH = 5,
 	PATH_SIZE = MAX_DEPTH * 258,
 	/* Also the size of a mapping. */
@@ -25,7 +26,7 @@ struct side {
 	struct mapping {
 		char *bytes;
 		int fd;
-	} mappings[SLOTS];
+	} mappings[MAPPINGS];
 };
 
 struct step {
@@ -55,6 +56,9 @@ enum trait {
 	ATOMIC = 4,
 	/* It adds to a tree, so a base is built from it. */
 	BUILDS = 8,
+	/* `path` is more often a directory, or a regular file. */
+	ON_DIRECTORY = 16,
+	ON_FILE = 32,
 };
 
 struct operation {
@@ -81,5 +85,5 @@ void side_open(struct side *side, const char *path);
 
 /* Never blocks on a FIFO. Returns a negative errno on failure. */
 int side_open_file(struct side *side, const char *path, int flags, mode_t mode);
-void side_unmap(struct side *side, unsigned slot);
+void mapping_release(struct mapping *mapping);
 void side_close(struct side *side);
