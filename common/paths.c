@@ -42,12 +42,8 @@ int path_order(const char *a, const char *b)
 	return rank(*a) - rank(*b);
 }
 
-char *path_real(const char *path)
+static char *normalise(const char *path, bool follow)
 {
-	char *whole = realpath(path, NULL);
-	if (whole)
-		return whole;
-
 	AUTO_FREE char *components = xstrdup(path);
 	char *result = (path[0] == '/' ? NULL : getcwd(NULL, 0)) ?: xstrdup("/");
 	for (char *rest = components, *name; (name = strsep(&rest, "/"));) {
@@ -57,9 +53,19 @@ char *path_real(const char *path)
 		AUTO_FREE char *parent = result;
 		AUTO_FREE char *next =
 			strcmp(name, "..") == 0 ? path_parent(parent) : path_join(parent, name);
-		result = realpath(next, NULL) ?: take_pointer(&next);
+		result = (follow ? realpath(next, NULL) : NULL) ?: take_pointer(&next);
 	}
 	return result;
+}
+
+char *path_absolute(const char *path)
+{
+	return normalise(path, false);
+}
+
+char *path_real(const char *path)
+{
+	return realpath(path, NULL) ?: normalise(path, true);
 }
 
 int make_private_path(const char *path)

@@ -13,10 +13,10 @@ const char *path_below(const char *path, const char *ancestor);
 /* Like strcmp, but a directory is followed at once by all that lies below it. */
 int path_order(const char *a, const char *b);
 
-/*
- * Any path, made absolute and normalised, with the links followed in as much of it as exists. The
- * caller frees it.
- */
+/* Any path, made absolute and normalised by its text alone. The caller frees it. */
+char *path_absolute(const char *path);
+
+/* The same, with the links followed in as much of it as exists. */
 char *path_real(const char *path);
 
 /* As mkdir -p -m 0700, for each directory that it makes. */
