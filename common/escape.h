@@ -13,8 +13,7 @@ enum escape_flags {
 	ESCAPE_QUOTES = 1,
 	/* For the body of a file: tabs, newlines and backslashes pass. */
 	ESCAPE_KEEP_LAYOUT = 2,
-	/* For the inside of a JSON string, with \uNNNN. A byte that is not UTF-8 reads back as
-	 * \xNN. */
+	/* For the inside of a JSON string. A byte that is not UTF-8 reads back as \xNN. */
 	ESCAPE_JSON = 4,
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/socket.h>
 
 #include "tracer/names.h"
 
@@ -10,10 +11,19 @@ static void emit_id(struct emitter *emitter, uint32_t id)
 	emit_number(emitter, id == UINT32_MAX ? -1 : (int64_t)id);
 }
 
+static enum arg_kind kind_of(const struct call *call, int index)
+{
+	enum arg_kind kind = call->syscall->args[index];
+
+	/* Each protocol numbers its own options, and we name only those of the socket itself. */
+	return kind == ARG_SOCKET_OPTION && (int)call->args[index - 1] != SOL_SOCKET ? ARG_INT
+										     : kind;
+}
+
 static void decode_arg(const struct decoder *decoder, int index)
 {
 	struct emitter *emitter = decoder->emitter;
-	enum arg_kind kind = decoder->call->syscall->args[index];
+	enum arg_kind kind = kind_of(decoder->call, index);
 	uint64_t value = decoder->call->args[index];
 
 	switch (kind) {

@@ -25,8 +25,7 @@ static int new_context(uint32_t default_action, scmp_filter_ctx *context)
 	*context = seccomp_init(default_action);
 	if (!*context)
 		return -ENOSYS;
-	/* 32-bit calls have other numbers, so no rule would hold. The default ends only a thread.
-	 */
+	/* No rule would hold for 32-bit calls. The default action ends only one thread. */
 	return seccomp_attr_set(*context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
 }
 
@@ -155,8 +154,7 @@ static int add_call(scmp_filter_ctx context, uint32_t default_action, const stru
 
 static int build_rules(const struct plan *plan, struct sock_fprog *program)
 {
-	/* Only a rule on all calls reaches the unknown ones, so the program lists the exceptions.
-	 */
+	/* What goes for the unknown calls goes for most, so the program lists the exceptions. */
 	uint32_t default_action = action_for(plan->treatments[syscall_row(UNKNOWN_SYSCALL)]);
 	AUTO(release_context) scmp_filter_ctx context = NULL;
 	int rc = new_context(default_action, &context);

@@ -63,8 +63,7 @@ static struct judgement apply_guards(struct tracer *tracer, const struct call *c
 		tally_add(&tracer->findings.remarks, guard->conflict);
 	if (error == EPERM)
 		return deny(tracer, call, -error);
-	/* Other errors say that a feature is absent. Programs probe for those as a matter of
-	 * course. */
+	/* The other errors say that a feature is absent, and programs probe for those. */
 	return (struct judgement){ .skips = error != 0, .result = -error };
 }
 

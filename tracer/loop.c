@@ -72,8 +72,7 @@ static int on_syscall(struct tracer *tracer, struct task *task)
 		return 0;
 	}
 
-	/* The filter kills other ABIs. Its return data is not used, since a later filter sets it.
-	 */
+	/* The filter kills other ABIs. We ignore its return data, which a later filter can set. */
 	task->made.number = (int)info.seccomp.nr;
 	task->made.syscall = syscall_by_number(task->made.number);
 	memcpy(task->made.args, info.seccomp.args, sizeof(task->made.args));
@@ -216,8 +215,7 @@ int tracer_run(struct tracer *tracer)
 	int rc = 0, status;
 
 	log_open(&tracer->log, tracer->config.log_fd);
-	/* A task can be killed at any moment. Its end is then reported, so ESRCH needs no answer.
-	 */
+	/* ESRCH needs no answer: the task was killed, and its end will be reported. */
 	for (uint64_t stops = 0; rc == 0 || rc == -ESRCH; stops++) {
 		pid_t tid = next_stop(tracer, &waiter, stops, &status);
 

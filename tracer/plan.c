@@ -55,8 +55,7 @@ static struct treatment treat(const struct tracer_config *config, size_t row, in
 	const struct syscall *syscall = &syscalls[row];
 	const struct ruling *ruling = &config->rules->rulings[row][variant];
 	struct treatment treatment = { .verdict = ruling->verdict, .result = ruling->result };
-	/* A withheld call keeps its ENOSYS, or the C library would not fall back on a listed one.
-	 */
+	/* A withheld call keeps its ENOSYS, so that the C library falls back on a listed one. */
 	bool spared = ruling->listed || (syscall->traits & (VITAL | BENIGN)) ||
 		      (syscall != UNKNOWN_SYSCALL && (syscall->traits & WITHHELD));
 

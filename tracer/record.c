@@ -57,6 +57,8 @@ static void end_text(FILE *out, const struct call *call, const struct ending *en
 		fprintf(out, ") = -1 %s (%s)", error_name(result), strerror((int)-result));
 	else if (call->syscall->traits & RETURNS_ADDRESS)
 		fprintf(out, ") = %#" PRIx64, (uint64_t)result);
+	else if (call->syscall->traits & RETURNS_MODE)
+		fprintf(out, ") = %#03" PRIo64, (uint64_t)result);
 	else
 		fprintf(out, ") = %" PRId64, result);
 	if (ending->note)

@@ -144,8 +144,7 @@ static int add_list(struct call_rules *rules, enum call_rule_kind kind, char *te
 	return 0;
 }
 
-/* The argument of `other` that means what `arg` of `named` does: mkdir's second is mkdirat's third.
- */
+/* The argument of `other` that means the same: the second of mkdir is the third of mkdirat. */
 static int counterpart(const struct syscall *named, int arg, const struct syscall *other)
 {
 	enum arg_kind kind = named->args[arg];

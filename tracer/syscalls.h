@@ -37,8 +37,9 @@ enum trait {
 	/* The launcher needs it after the filter is loaded. */
 	LAUNCHES = 1 << 14,
 	RETURNS_ADDRESS = 1 << 15,
+	RETURNS_MODE = 1 << 16,
 	/* The C library asks the vDSO, and makes the call only when there is none. */
-	IN_VDSO = 1 << 16,
+	IN_VDSO = 1 << 17,
 };
 
 /* Calls that do the same job. A rule that names one covers the others. */
@@ -79,7 +80,8 @@ enum arg_kind {
 	ARG_RENAME_FLAGS, ARG_NODE_MODE, ARG_WHENCE, ARG_FCNTL, ARG_IOCTL, ARG_FLOCK, ARG_EPOLL_OP,
 	ARG_PROT, ARG_MAP_FLAGS, ARG_REMAP_FLAGS, ARG_MSYNC_FLAGS, ARG_ADVICE, ARG_CLONE_FLAGS,
 	ARG_WAIT_FLAGS, ARG_RESOURCE, ARG_PRCTL, ARG_FUTEX_OP, ARG_MASK_OP, ARG_CLOCK, ARG_DOMAIN,
-	ARG_SOCKET_TYPE, ARG_SOCKET_FLAGS, ARG_SOCKET_LEVEL, ARG_MSG_FLAGS, ARG_SHUTDOWN,
+	ARG_SOCKET_TYPE, ARG_SOCKET_FLAGS, ARG_SOCKET_LEVEL, ARG_SOCKET_OPTION, ARG_MSG_FLAGS,
+	ARG_EPOLL_FLAGS, ARG_EVENTFD_FLAGS, ARG_SHUTDOWN,
 
 	/* Memory that the call reads. Where a length is needed, it is the next argument. */
 	ARG_PATH, ARG_STRING, ARG_ARGV, ARG_BYTES, ARG_IOVEC, ARG_SOCKADDR, ARG_MESSAGE,

@@ -115,7 +115,7 @@ const struct syscall syscalls[] = {
 	       ARG_HEX) },
 	{ CALL(inotify_add_watch, GROUP_FILE, NONE, ARG_FD, ARG_PATH, ARG_HEX) },
 	{ CALL(fanotify_mark, GROUP_FILE, NONE, ARG_FD, ARG_HEX, ARG_HEX, ARG_DIRFD, ARG_PATH) },
-	{ CALL(umask, GROUP_FILE, NONE, ARG_MODE) },
+	{ CALL(umask, GROUP_FILE | RETURNS_MODE, NONE, ARG_MODE) },
 
 	/* Descriptors. */
 	{ CALL(read, GROUP_DESC, READ, ARG_FD, ARG_BYTES_OUT, ARG_SIZE) },
@@ -167,7 +167,7 @@ const struct syscall syscalls[] = {
 	{ CALL(pselect6, GROUP_DESC, SELECT, ARG_INT, ARG_POINTER, ARG_POINTER, ARG_POINTER,
 	       ARG_TIMESPEC, ARG_POINTER) },
 	{ CALL(epoll_create, GROUP_DESC, EPOLL_CREATE, ARG_INT) },
-	{ CALL(epoll_create1, GROUP_DESC, EPOLL_CREATE, ARG_FD_FLAGS) },
+	{ CALL(epoll_create1, GROUP_DESC, EPOLL_CREATE, ARG_EPOLL_FLAGS) },
 	{ CALL(epoll_ctl, GROUP_DESC, NONE, ARG_FD, ARG_EPOLL_OP, ARG_FD, ARG_POINTER) },
 	{ CALL(epoll_wait, GROUP_DESC, EPOLL_WAIT, ARG_FD, ARG_POINTER, ARG_INT, ARG_INT) },
 	{ CALL(epoll_pwait, GROUP_DESC, EPOLL_WAIT, ARG_FD, ARG_POINTER, ARG_INT, ARG_INT,
@@ -175,7 +175,7 @@ const struct syscall syscalls[] = {
 	{ CALL(epoll_pwait2, GROUP_DESC, EPOLL_WAIT, ARG_FD, ARG_POINTER, ARG_INT, ARG_TIMESPEC,
 	       ARG_SIGSET, ARG_SIZE) },
 	{ CALL(eventfd, GROUP_DESC, EVENTFD, ARG_INT) },
-	{ CALL(eventfd2, GROUP_DESC, EVENTFD, ARG_INT, ARG_FD_FLAGS) },
+	{ CALL(eventfd2, GROUP_DESC, EVENTFD, ARG_INT, ARG_EVENTFD_FLAGS) },
 	{ CALL(inotify_init, GROUP_DESC, INOTIFY, ARG_NONE) },
 	{ CALL(inotify_init1, GROUP_DESC, INOTIFY, ARG_FD_FLAGS) },
 	{ CALL(inotify_rm_watch, GROUP_DESC, NONE, ARG_FD, ARG_INT) },
@@ -217,10 +217,10 @@ const struct syscall syscalls[] = {
 	{ CALL(shutdown, GROUP_NET, NONE, ARG_FD, ARG_SHUTDOWN) },
 	{ CALL(getsockname, GROUP_NET, NONE, ARG_FD, ARG_SOCKADDR_OUT, ARG_POINTER) },
 	{ CALL(getpeername, GROUP_NET, NONE, ARG_FD, ARG_SOCKADDR_OUT, ARG_POINTER) },
-	{ CALL(getsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_INT, ARG_POINTER,
-	       ARG_POINTER) },
-	{ CALL(setsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_INT, ARG_BYTES,
-	       ARG_INT) },
+	{ CALL(getsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_SOCKET_OPTION,
+	       ARG_POINTER, ARG_POINTER) },
+	{ CALL(setsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_SOCKET_OPTION,
+	       ARG_BYTES, ARG_INT) },
 
 	/* The life of processes. */
 	{ CALL(fork, GROUP_PROCESS, FORK, ARG_NONE) },
@@ -228,7 +228,7 @@ const struct syscall syscalls[] = {
 	{ CALL(clone, GROUP_PROCESS, FORK, ARG_CLONE_FLAGS, ARG_POINTER, ARG_POINTER, ARG_POINTER,
 	       ARG_POINTER),
 	  .split = { FAMILY_THREAD, 0, CLONE_THREAD } },
-	/* Its flags are in memory. Naming it names both jobs; a rule on fork leaves it its ENOSYS. */
+	/* Its flags are in memory. Naming it names both jobs; a rule on fork leaves it ENOSYS. */
 	{ CALL(clone3, GROUP_PROCESS | WITHHELD, THREAD, ARG_POINTER, ARG_SIZE),
 	  .split = { FAMILY_FORK, 0, 0 } },
 	{ CALL(execve, GROUP_PROCESS | GROUP_FILE | LAUNCHES, EXEC, ARG_PATH, ARG_ARGV,
@@ -371,7 +371,7 @@ const struct syscall syscalls[] = {
 	{ CALL(capget, GROUP_IDENTITY, NONE, ARG_POINTER, ARG_POINTER) },
 	{ CALL(capset, GROUP_IDENTITY, NONE, ARG_POINTER, ARG_POINTER) },
 
-	/* The machine. What is not forbidden here needs a capability, and no jailed program has one. */
+	/* The machine. The rest of these need a capability, which no jailed program has. */
 	{ CALL(mount, GROUP_SYSTEM | FORBIDDEN, MOUNT, ARG_STRING, ARG_PATH, ARG_STRING, ARG_HEX,
 	       ARG_POINTER) },
 	{ CALL(fsopen, GROUP_SYSTEM | FORBIDDEN, MOUNT, ARG_STRING, ARG_HEX) },
