@@ -35,7 +35,7 @@ struct policy {
 	int rc;
 };
 
-static int apply_file(struct load *load, const char *path);
+static int apply_file(struct load *load, const char *typed);
 
 /* inih's reader. It hands over whole lines only: inih would take a remainder for a new one. */
 static char *next_line(char *buffer, int size, void *context)

@@ -27,8 +27,8 @@ int notices_fd(const struct notices *notices);
 int notices_open(int fd, struct notices **result);
 void notices_free(struct notices *notices);
 
-/* The union's callback. */
-void notices_record(void *notices, enum union_notice notice, const char *base_path);
+/* The union's callback, with a `struct notices` for its context. */
+void notices_record(void *context, enum union_notice notice, const char *base_path);
 
 /* Leave earlier notices behind: a run starts here. */
 void notices_begin(struct notices *notices);

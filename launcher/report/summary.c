@@ -72,6 +72,9 @@ static void tell_findings(FILE *out, const struct options *options, const struct
 
 		fprintf(out, SAY "%s\n", remark);
 	}
+	if (findings->killed_at)
+		fprintf(out, SAY "ended by a rule when the program called %s\n",
+			findings->killed_at);
 }
 
 /* A list of paths whose title is printed with the first of them. */
@@ -150,7 +153,7 @@ static void tell_notices(FILE *out, const struct options *options, const struct 
 	fputs("; --size SIZE gives it more space\n", out);
 }
 
-static void tell_ending(FILE *out, const struct limits *limits, const struct outcome *outcome)
+static void tell_breach(FILE *out, const struct limits *limits, const struct outcome *outcome)
 {
 	switch (outcome_verdict(outcome)) {
 	case VERDICT_TIMEOUT:
@@ -164,10 +167,6 @@ static void tell_ending(FILE *out, const struct limits *limits, const struct out
 	case VERDICT_MEMORY:
 		fprintf(out, SAY "ended by --memory at %s\n",
 			format_size(limits->memory_bytes).text);
-		break;
-	case VERDICT_RULE:
-		fprintf(out, SAY "ended by a rule when the program called %s\n",
-			outcome->findings->killed_at);
 		break;
 	default:
 		break;
@@ -185,5 +184,5 @@ void tell_summary(FILE *out, const struct options *options, const struct outcome
 	if (outcome->network_tried)
 		fputs(SAY "the program tried the network, which is blocked; --net host allows it\n",
 		      out);
-	tell_ending(out, &options->limits, outcome);
+	tell_breach(out, &options->limits, outcome);
 }
