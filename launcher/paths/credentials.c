@@ -2,6 +2,7 @@
  * What is hidden unless the user allows it. Where a tool keeps its secrets apart from its settings
  * and caches, only the secrets are listed, so that builds go on working.
  */
+#include <fnmatch.h>
 #include <pwd.h>
 #include <string.h>
 
@@ -127,7 +128,7 @@ static char *pattern_for(const struct strings *bases, const char *host_path)
 	AUTO_FREE char *inside = locate_host_path(bases, host_path);
 	AUTO_FREE char *real = locate_real(bases, inside ?: host_path);
 
-	return pattern_escape(real);
+	return rule_pattern_for(real);
 }
 
 static const char *path_in_variable(const char *name)
@@ -180,7 +181,7 @@ static void hide_in_accounts(const struct strings *bases, struct path_rules *rul
 		if (!home || home[0] != '/' || strcmp(home, done) == 0)
 			continue;
 		if (account->pw_uid == caller || (caller == 0 && can_log_in(account))) {
-			AUTO_FREE char *tidy = path_tidy(home), *pattern = pattern_escape(tidy);
+			AUTO_FREE char *tidy = path_tidy(home), *pattern = rule_pattern_for(tidy);
 
 			if (account->pw_uid == caller ||
 			    strrchr(tidy, '/') != tidy + strlen("/home") ||
@@ -211,9 +212,9 @@ bool is_history_file(const char *path)
 {
 	AUTO(path_rules_release) struct path_rules rules = { 0 };
 
-	hide_list(&rules, "/**", histories);
+	hide_list(&rules, "", histories);
 	for (size_t i = 0; i < rules.count; i++)
-		if (pattern_covers(rules.items[i].pattern, path))
+		if (fnmatch(rules.items[i].pattern + 1, basename(path), 0) == 0)
 			return true;
 	return false;
 }

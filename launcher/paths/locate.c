@@ -30,14 +30,22 @@ static int open_entry(const struct strings *bases, const char *path)
 	return -ENOENT;
 }
 
-/* NULL for anything but a link. */
-static char *link_target(const struct strings *bases, const char *path)
+/* The matcher's link_reader. */
+static int read_link(void *context, const char *path, char **target)
 {
-	char target[PATH_MAX];
+	const struct strings *bases = context;
 	AUTO_CLOSE int fd = bases->count ? open_entry(bases, path) : AT_FDCWD;
-	ssize_t length = readlinkat(fd, bases->count ? "" : path, target, sizeof(target));
+	char text[PATH_MAX];
 
-	return length > 0 ? xstrndup(target, (size_t)length) : NULL;
+	if (bases->count && fd < 0)
+		return fd;
+
+	ssize_t length = SYS(readlinkat(fd, bases->count ? "" : path, text, sizeof(text)));
+	/* With an empty name, ENOENT means that the entry is there and is no link. */
+	if (length < 0)
+		return bases->count ? -EINVAL : (int)length;
+	*target = xstrndup(text, (size_t)length);
+	return 0;
 }
 
 static void replace(char **text, char *with)
@@ -51,6 +59,7 @@ char *locate_real(const struct strings *bases, const char *path)
 	/* `done` is empty at the root. */
 	AUTO_FREE char *done = xstrdup(""), *pending = xstrdup(path);
 	const char *rest = pending;
+	struct strings layers = *bases;
 	int links = 0;
 
 	while (*(rest += strspn(rest, "/"))) {
@@ -62,9 +71,8 @@ char *locate_real(const struct strings *bases, const char *path)
 		if (strcmp(name, "..") == 0 || strcmp(name, ".") == 0)
 			continue;
 
-		AUTO_FREE char *next = xformat("%s/%s", done, name);
-		AUTO_FREE char *target = links < MOST_LINKS ? link_target(bases, next) : NULL;
-		if (!target) {
+		AUTO_FREE char *next = xformat("%s/%s", done, name), *target = NULL;
+		if (links == MOST_LINKS || read_link(&layers, next, &target) < 0) {
 			replace(&done, take_pointer(&next));
 			continue;
 		}
@@ -135,4 +143,32 @@ int locate_open_file(const struct strings *bases, const char *path)
 bool locate_exists(const struct strings *bases, const char *path)
 {
 	return locate_stat(bases, path, &(struct stat){ 0 }) == 0;
+}
+
+struct pattern *locate_rules(const struct strings *bases, const struct path_rule *rules,
+			     size_t count)
+{
+	struct strings layers = *bases;
+
+	return matcher_compile(rules, count, read_link, &layers);
+}
+
+void locate_rules_release(struct pattern **rules)
+{
+	matcher_free(*rules);
+}
+
+struct match locate_match(const struct pattern *rules, const char *path)
+{
+	AUTO_FREE char *names = xstrdup(path);
+	struct match match = match_root(rules, false);
+
+	for (char *rest, *name = strtok_r(names, "/", &rest); name;
+	     name = strtok_r(NULL, "/", &rest)) {
+		struct match next = match_step(&match, name);
+
+		match_release(&match);
+		match = next;
+	}
+	return match;
 }

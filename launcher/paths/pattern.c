@@ -1,6 +1,5 @@
 #include "launcher/paths/pattern.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "common/alloc.h"
@@ -13,7 +12,7 @@ void path_rules_add(struct path_rules *rules, enum path_rule_kind kind, char *pa
 
 void path_rules_add_literal(struct path_rules *rules, enum path_rule_kind kind, const char *path)
 {
-	path_rules_add(rules, kind, pattern_escape(path));
+	path_rules_add(rules, kind, rule_pattern_for(path));
 }
 
 void path_rules_release(struct path_rules *rules)
@@ -22,16 +21,6 @@ void path_rules_release(struct path_rules *rules)
 		free_pointer(&rules->items[i].pattern);
 	free(rules->items);
 	*rules = (struct path_rules){ 0 };
-}
-
-char *pattern_escape(const char *path)
-{
-	char *pattern = xalloc(2 * strlen(path) + 1);
-
-	for (char *out = pattern; *path; *out++ = *path++)
-		if (strchr("*?[\\", *path))
-			*out++ = '\\';
-	return pattern;
 }
 
 char *pattern_unescape(const char *pattern)
@@ -63,38 +52,6 @@ static const char *next_component(const char *path)
 {
 	path += strcspn(path, "/");
 	return path + strspn(path, "/");
-}
-
-static bool component_matches(const char *pattern, const char *path)
-{
-	AUTO_FREE char *part = xstrndup(pattern, strcspn(pattern, "/"));
-	AUTO_FREE char *name = xstrndup(path, strcspn(path, "/"));
-
-	return fnmatch(part, name, 0) == 0;
-}
-
-bool pattern_covers(const char *pattern, const char *path)
-{
-	/* On a mismatch the last "**" takes one more component. No earlier one ever needs to. */
-	const char *after_stars = NULL, *retry = NULL;
-
-	pattern += strspn(pattern, "/");
-	path += strspn(path, "/");
-	while (*pattern) {
-		if (strcspn(pattern, "/") == 2 && strncmp(pattern, "**", 2) == 0) {
-			pattern = after_stars = next_component(pattern);
-			retry = path;
-		} else if (*path && component_matches(pattern, path)) {
-			pattern = next_component(pattern);
-			path = next_component(path);
-		} else if (retry && *retry) {
-			pattern = after_stars;
-			path = retry = next_component(retry);
-		} else {
-			return false;
-		}
-	}
-	return true;
 }
 
 char *path_tidy(const char *path)

@@ -17,15 +17,11 @@ void path_rules_add(struct path_rules *rules, enum path_rule_kind kind, char *pa
 void path_rules_add_literal(struct path_rules *rules, enum path_rule_kind kind, const char *path);
 void path_rules_release(struct path_rules *rules);
 
-/* The pattern that matches only `path`, and the way back. The caller frees the results. */
-char *pattern_escape(const char *path);
+/* The way back from rule_pattern_for(). The caller frees the result. */
 char *pattern_unescape(const char *pattern);
 
 /* Where the first component with a wildcard starts. NULL if there is none. */
 const char *pattern_wild_part(const char *pattern);
-
-/* Whether `pattern` matches `path` or a directory above it. */
-bool pattern_covers(const char *pattern, const char *path);
 
 /* An absolute path without empty components, "." or a trailing slash, to be freed. ".." stays. */
 char *path_tidy(const char *path);

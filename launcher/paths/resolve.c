@@ -87,7 +87,7 @@ static int find_path(const struct origin *origin, const char *typed, char **resu
 static void add_below(struct path_rules *rules, enum path_rule_kind kind, const char *directory,
 		      const char *middle, const char *pattern)
 {
-	AUTO_FREE char *escaped = pattern_escape(directory);
+	AUTO_FREE char *escaped = rule_pattern_for(directory);
 	AUTO_FREE char *whole = xformat("%s/%s/%s", escaped, middle, pattern);
 
 	path_rules_add(rules, kind, path_tidy(whole));

@@ -33,19 +33,31 @@ static void show_each(const struct strings *paths, struct path_rules *rules)
 		path_rules_add_literal(rules, PATH_SHOW, paths->items[i]);
 }
 
-static bool user_hides(const struct options *options, const char *path)
+static bool is_hidden(const struct pattern *rules, const char *path)
 {
-	for (size_t i = 0; i < options->path_rule_count; i++)
-		if (options->path_rules[i].kind == PATH_HIDE &&
-		    pattern_covers(options->path_rules[i].pattern, path))
-			return true;
-	return false;
+	AUTO(match_release) struct match match = locate_match(rules, path);
+
+	return match.verdict.hidden;
+}
+
+static bool user_hides(const struct options *options, const struct pattern *own,
+		       const char *pattern)
+{
+	if (options->path_rule_count == 0)
+		return false;
+
+	AUTO_FREE char *path = pattern_unescape(pattern);
+	AUTO_FREE char *real = locate_real(&options->bases, path);
+	return is_hidden(own, path) || is_hidden(own, real);
 }
 
 /* The deeper rule wins in the union, and one of ours must not undo a --hide above it. */
 static void show_essentials(const struct options *options, struct path_rules *rules)
 {
 	AUTO(path_rules_release) struct path_rules wanted = { 0 };
+	AUTO(locate_rules_release)
+	struct pattern *own =
+		locate_rules(&options->bases, options->path_rules, options->path_rule_count);
 	AUTO_FREE char *home = home_directory();
 
 	show_system(&wanted);
@@ -55,13 +67,10 @@ static void show_essentials(const struct options *options, struct path_rules *ru
 
 		path_rules_add_literal(&wanted, PATH_SHOW, strstr(home, "/..") ? real : home);
 	}
-	for (size_t i = 0; i < wanted.count; i++) {
-		AUTO_FREE char *path = pattern_unescape(wanted.items[i].pattern);
-
-		if (!user_hides(options, path))
+	for (size_t i = 0; i < wanted.count; i++)
+		if (!user_hides(options, own, wanted.items[i].pattern))
 			path_rules_add(rules, wanted.items[i].kind,
 				       path_tidy(wanted.items[i].pattern));
-	}
 }
 
 void path_rules_build(const struct options *options, const char *state_dir,

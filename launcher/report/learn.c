@@ -119,7 +119,7 @@ static bool collect_sorted(const struct notices *notices, enum union_notice noti
 
 static void write_path(FILE *out, const char *option, const char *path, const char *suffix)
 {
-	AUTO_FREE char *escaped = pattern_escape(path);
+	AUTO_FREE char *escaped = rule_pattern_for(path);
 	AUTO_FREE char *pattern = xformat("%s%s", escaped, suffix);
 
 	write_setting(out, option, pattern);

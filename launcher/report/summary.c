@@ -8,37 +8,27 @@
 #include "common/units.h"
 #include "launcher/paths/defaults.h"
 #include "launcher/report/tell.h"
+#include "launcher/review/screen.h"
+#include "launcher/review/status.h"
 
 #define SAY "unionjail: "
 
 enum {
+	MOST_CHANGES = 10,
 	MOST_PATHS = 5,
 	MOST_WATCHED = 40
 };
 
 static void tell_changes(FILE *out, const struct options *options, const struct changes *changes)
 {
-	const struct {
-		size_t count;
-		const char *word;
-	} parts[] = {
-		{ changes->counts.added, "added" },
-		{ changes->counts.modified, "changed" },
-		{ changes->counts.deleted, "deleted" },
-		{ changes->counts.renamed, "renamed" },
-	};
-	const char *separator = SAY;
+	AUTO_FREE char *counts = status_counts(&changes->counts);
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		if (parts[i].count) {
-			fprintf(out, "%s%zu %s", separator, parts[i].count, parts[i].word);
-			separator = ", ";
-		}
-	}
 	if (options->name)
-		fprintf(out, "; see `unionjail status %s`\n", options->name);
+		fprintf(out, SAY "%s in %s; see `unionjail status %s`\n", counts, options->name,
+			options->name);
 	else
-		fputs(" in the jail\n", out);
+		fprintf(out, SAY "%s in the jail\n", counts);
+	status_print_folded(out, changes, MOST_CHANGES, screen_has_colour(out));
 }
 
 static void tell_tally(FILE *out, const char *title, const struct tally *tally)

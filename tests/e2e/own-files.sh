@@ -101,6 +101,7 @@ test_hide_reaches_the_systems_files_too() {
 	unionjail run --own-files-only test -e /etc/passwd -a -e /usr/include
 	exits 1 unionjail run --own-files-only --hide /etc test -e /etc/passwd
 	exits 1 unionjail run --own-files-only --hide /usr/include test -e /usr/include
+	exits 1 unionjail run --own-files-only --hide "$(realpath /sbin)" test -e /sbin/ldconfig
 }
 
 test_a_compiler_and_a_virtual_environment_work() {

@@ -20,7 +20,7 @@ test_the_summary_tells_what_was_added_changed_and_deleted() {
 	touch changed deleted
 	exits 0 unionjail run sh -c 'echo x >changed; echo y >added; rm deleted'
 	same "$out" ''
-	contains "$err" '1 added, 1 changed, 1 deleted'
+	contains "$err" '1 added, 1 modified, 1 deleted'
 	contains "$err" "$PWD/deleted"
 	exits 0 unionjail run sh -c 'mkdir many; cd many; seq 500 | xargs touch'
 	contains "$err" '501 added'
