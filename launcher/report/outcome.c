@@ -9,9 +9,9 @@ bool outcome_met_full_disk(const struct outcome *outcome)
 	return outcome->notices && notices_seen(outcome->notices, NOTICE_FULL);
 }
 
-enum verdict outcome_verdict(const struct outcome *outcome)
+enum run_verdict outcome_verdict(const struct outcome *outcome)
 {
-	static const enum verdict for_breach[] = {
+	static const enum run_verdict for_breach[] = {
 		[BREACH_TIMEOUT] = VERDICT_TIMEOUT,
 		[BREACH_CPU_TIME] = VERDICT_CPU_TIME,
 		[BREACH_MEMORY] = VERDICT_MEMORY,
@@ -30,7 +30,7 @@ enum verdict outcome_verdict(const struct outcome *outcome)
 
 int outcome_status(const struct outcome *outcome)
 {
-	enum verdict verdict = outcome_verdict(outcome);
+	enum run_verdict verdict = outcome_verdict(outcome);
 
 	if (verdict == VERDICT_TIMEOUT || verdict == VERDICT_CPU_TIME)
 		return STATUS_TIME_LIMIT;

@@ -26,7 +26,7 @@ struct outcome {
 	const struct notices *notices;
 };
 
-enum verdict {
+enum run_verdict {
 	VERDICT_OK,
 	VERDICT_EXIT,
 	VERDICT_SIGNAL,
@@ -38,7 +38,7 @@ enum verdict {
 };
 
 /* What ended the jail comes first, then a full upper layer, then the program's own status. */
-enum verdict outcome_verdict(const struct outcome *outcome);
+enum run_verdict outcome_verdict(const struct outcome *outcome);
 
 /* The exit status of `run`. */
 int outcome_status(const struct outcome *outcome);
