@@ -26,7 +26,7 @@ script() {
 
 test_the_readme_transcript_is_what_the_demo_prints() {
 	anywhere() {
-		sed -E 's,/[^ ]*/demo\.[^/ ]*,HOME,; s,/usr/bin/,/bin/,; /./,$!d'
+		sed -E 's,/[^ ]*/demo\.[^/ ]*,HOME,; s,/usr/bin/,/bin/,; s/\<[0-9]{5}\>/PORT/; /./,$!d'
 	}
 	TMPDIR=$T "$PROJECT/scripts/demo" "$PROJECT/build" 2>&1 | anywhere >printed
 	shown README.md "# unionjail" console | anywhere | diff - printed
