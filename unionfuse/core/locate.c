@@ -89,6 +89,18 @@ int spot_of_node(struct unionfs *fs, struct node *node, struct spot *spot)
 	return 0;
 }
 
+char *upper_path(const struct node *dir, const char *name)
+{
+	char *path = xformat("/%s", entry_spelling(name).text);
+
+	for (; dir->parent; dir = dir->parent) {
+		AUTO_FREE char *below = path;
+
+		path = xformat("/%s%s", entry_spelling(dir->name).text, below);
+	}
+	return path;
+}
+
 void spot_release(struct spot *spot)
 {
 	handle_unpin(&spot->pinned);

@@ -19,6 +19,9 @@ int spot_of_name(struct unionfs *fs, struct node *dir, const char *name, struct 
 void spot_release(struct spot *spot);
 #define AUTO_SPOT AUTO(spot_release)
 
+/* The same as a path from the layer's root, with a slash in front. The caller frees it. */
+char *upper_path(const struct node *dir, const char *name);
+
 int spot_stat(const struct spot *spot, struct stat *st);
 int spot_open(const struct spot *spot, int flags);
 

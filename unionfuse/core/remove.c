@@ -38,9 +38,15 @@ bool needs_keeping(const struct node *node, const struct node *dir, const char *
 	return !node->record && node_is_at(node, dir, name);
 }
 
-static int new_tally(struct unionfs *fs, const struct node *node, const struct base_file *file,
-		     struct record **tally)
+int tally_for(struct unionfs *fs, const struct sighting *sighting, struct record **tally)
 {
+	const struct node *node = sighting->held.node;
+	const struct base_file *file = &sighting->base;
+
+	*tally = tally_of(fs, node, file);
+	if (*tally)
+		return 0;
+
 	struct record *outdated = index_by_origin(&fs->upper.index, node->ino);
 	AUTO_STAGED struct staged staged = staged_new(fs);
 	const struct facts facts = {
@@ -53,9 +59,9 @@ static int new_tally(struct unionfs *fs, const struct node *node, const struct b
 
 	if (rc == 0)
 		rc = make_file(fs, &staged.spot, S_IFREG, NULL, &staged.made);
-	return rc < 0 ? rc
-		      : index_add(&fs->upper.index, staged.spot.fd, staged.spot.path.text, &facts,
-				  tally);
+	if (rc < 0)
+		return rc;
+	return index_add(&fs->upper.index, staged.spot.fd, staged.spot.path.text, &facts, tally);
 }
 
 int delete_base_name(struct unionfs *fs, struct node *dir, const char *name,
@@ -69,8 +75,9 @@ int delete_base_name(struct unionfs *fs, struct node *dir, const char *name,
 		return rc < 0 ? rc : upper_add_whiteout(&fs->upper, parent->fd, name);
 
 	struct spelling whiteout = whiteout_spelling(name);
-	struct record *tally = tally_of(fs, node, &sighting->base);
-	rc = tally ? 0 : new_tally(fs, node, &sighting->base, &tally);
+	struct record *tally;
+
+	rc = tally_for(fs, sighting, &tally);
 	if (rc == 0)
 		rc = spelling_prepare(parent->fd, &whiteout);
 	return rc < 0 ? rc : upper_take_name(&fs->upper, tally, parent->fd, whiteout.text);

@@ -11,6 +11,9 @@ int check_removable(struct unionfs *fs, struct node *dir, const char *name,
 bool needs_keeping(const struct node *node, const struct node *dir, const char *name,
 		   const struct sighting *sighting);
 
+/* The record that counts the deleted names of this shared base file, made if need be. */
+int tally_for(struct unionfs *fs, const struct sighting *sighting, struct record **tally);
+
 /* Delete the name of a file that is in the base, with the whiteout that counts it if it is shared.
  */
 int delete_base_name(struct unionfs *fs, struct node *dir, const char *name,

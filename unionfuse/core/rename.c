@@ -5,13 +5,13 @@
 #include <fcntl.h>
 
 #include "common/alloc.h"
-#include "common/tree.h"
 #include "unionfuse/core/copy_up.h"
 #include "unionfuse/core/directory.h"
 #include "unionfuse/core/guard.h"
 #include "unionfuse/core/remove.h"
 #include "unionfuse/core/stage.h"
 #include "unionfuse/edit.h"
+#include "unionfuse/upper/intent.h"
 
 struct end {
 	struct node *dir;
@@ -104,76 +104,6 @@ static int mark_origin(struct unionfs *fs, struct node *node, const struct end *
 	return rc;
 }
 
-static int clear_entry(void *dir_fd, const struct dirent64 *entry)
-{
-	return strcmp(entry->d_name, RECORD_MARK) == 0 ? 0
-						       : remove_tree(*(int *)dir_fd, entry->d_name);
-}
-
-/*
- * A directory that the union shows as empty may hold whiteouts and marks, and rename replaces only
- * one that is. Cut it off from the base, which then has nothing left to hide, and clear it out. A
- * twin in the stage stands in for it with those who still hold it.
- */
-static int vacate_directory(struct unionfs *fs, struct end *to, struct staged *twin)
-{
-	struct node *node = node_of(to);
-	AUTO_CLOSE int fd = spot_open(&to->spot, O_PATH | O_DIRECTORY);
-	int rc = fd < 0 ? fd
-			: make_file(fs, &twin->spot, to->sighting.attributes.st_mode, NULL,
-				    &twin->made);
-
-	if (rc == 0 && to->sighting.in_base)
-		rc = upper_add_whiteout(&fs->upper, to->spot.fd, to->name);
-	if (rc == 0)
-		rc = remove_tree(fd, ORIGIN_MARK);
-	if (rc < 0)
-		return rc;
-
-	KEEP_TIMES(fd);
-	AUTO_FREE char *kept_mark = path_join(twin->spot.path.text, RECORD_MARK);
-	node->dir->moved = false;
-	rc = scan_directory(fd, clear_entry, &fd);
-	if (rc == 0 && node->record)
-		rc = SYS(renameat(fd, RECORD_MARK, twin->spot.fd, kept_mark));
-	if (rc == 0)
-		rc = SYS(utimensat(twin->spot.fd, twin->spot.path.text, kept_times_.times, 0));
-	return rc;
-}
-
-/* Give the file that is about to be replaced a name in the stage, if it needs one. */
-static int keep_target(struct unionfs *fs, struct end *to, struct staged *kept)
-{
-	struct node *target = node_of(to);
-
-	if (target && target->in_upper && target->dir)
-		return vacate_directory(fs, to, kept);
-	if (target && target->in_upper && needs_keeping(target, to->dir, to->name, &to->sighting))
-		return SYS(linkat(to->spot.fd, to->spot.path.text, kept->spot.fd,
-				  kept->spot.path.text, 0));
-	kept->number = 0;
-	return 0;
-}
-
-static int retire_target(struct unionfs *fs, struct end *to, struct staged *kept)
-{
-	struct node *target = node_of(to);
-
-	if (kept->number) {
-		target->stage = kept->number;
-		kept->number = 0;
-	}
-	if (target->in_upper && target->dir) {
-		handle_clear(&target->handle);
-		node_rekey(fs, target, key_in_upper(kept->made.st.st_ino));
-		space_charge(&fs->upper.space, -space_cost(&kept->made.st));
-	}
-	name_removed(fs, target, to->dir, to->name);
-	return !target->in_upper && target->shared
-		       ? delete_base_name(fs, to->dir, to->name, &to->sighting)
-		       : 0;
-}
-
 static void arrive(struct unionfs *fs, struct end *from, struct end *to)
 {
 	struct node *node = node_of(from);
@@ -194,25 +124,92 @@ static int move(struct end *from, struct end *to, unsigned flags)
 			     flags));
 }
 
+/*
+ * An upper directory that the union shows as empty may hold whiteouts, and so cannot be renamed
+ * over. The two change places instead, and the target leaves from where the source was.
+ */
+static int move_over_directory(struct unionfs *fs, struct end *from, struct end *to)
+{
+	AUTO_FREE char *path = upper_path(from->dir, from->name);
+	uint32_t stage = stage_new(&fs->upper);
+	int rc = intend_discard(&fs->upper, path, node_of(to)->key.value);
+
+	if (rc == 0)
+		rc = move(from, to, RENAME_EXCHANGE);
+	if (rc == 0) {
+		rc = SYS(renameat(from->spot.fd, from->spot.path.text, fs->upper.stage_fd,
+				  stage_name(stage).text));
+		if (rc == 0)
+			node_of(to)->stage = stage;
+		else
+			(void)move(from, to, RENAME_EXCHANGE);
+	}
+	/* One that stays does nothing, since its directory is not at that path. */
+	(void)intent_drop(&fs->upper);
+	return rc;
+}
+
+static int move_over_upper_file(struct unionfs *fs, struct end *from, struct end *to)
+{
+	struct node *target = node_of(to);
+
+	if (!needs_keeping(target, to->dir, to->name, &to->sighting))
+		return move(from, to, 0);
+
+	AUTO_STAGED struct staged kept = staged_new(fs);
+	int rc = SYS(linkat(to->spot.fd, to->spot.path.text, kept.spot.fd, kept.spot.path.text, 0));
+	if (rc == 0)
+		rc = move(from, to, 0);
+	if (rc == 0) {
+		target->stage = kept.number;
+		kept.number = 0;
+	}
+	return rc;
+}
+
+/* A whiteout can count the lost name of a shared file only once the source covers it. */
+static int move_over_base(struct unionfs *fs, struct end *from, struct end *to)
+{
+	fs_note_taken(fs, to->dir->dir->place, to->name, &to->sighting.base.st);
+	if (!node_of(to)->shared)
+		return move(from, to, 0);
+
+	AUTO_FREE char *path = upper_path(to->dir, to->name);
+	struct record *tally;
+	int rc = tally_for(fs, &to->sighting, &tally);
+
+	if (rc == 0)
+		rc = intend_count(&fs->upper, path, tally);
+	if (rc == 0)
+		rc = move(from, to, 0);
+	/* The rename has happened, and a link count that stays too high cannot undo it. */
+	if (rc == 0)
+		(void)delete_base_name(fs, to->dir, to->name, &to->sighting);
+	(void)intent_drop(&fs->upper);
+	return rc;
+}
+
 static int replace(struct unionfs *fs, struct end *from, struct end *to)
 {
-	AUTO_STAGED struct staged kept = staged_new(fs);
 	struct node *target = node_of(to);
 	int rc = from->sighting.in_base ? upper_add_whiteout(&fs->upper, from->spot.fd, from->name)
 					: 0;
 
-	if (rc == 0)
-		rc = keep_target(fs, to, &kept);
-	if (rc == 0 && target && !target->in_upper)
-		fs_note_taken(fs, to->dir->dir->place, to->name, &to->sighting.base.st);
-	if (rc == 0)
+	if (rc < 0)
+		return rc;
+	if (!target)
 		rc = move(from, to, 0);
+	else if (!target->in_upper)
+		rc = move_over_base(fs, from, to);
+	else if (target->dir)
+		rc = move_over_directory(fs, from, to);
+	else
+		rc = move_over_upper_file(fs, from, to);
 	if (rc < 0)
 		return rc;
 
-	/* The rename has happened, and a link count that stays too high cannot undo it. */
 	if (target)
-		(void)retire_target(fs, to, &kept);
+		name_removed(fs, target, to->dir, to->name);
 	arrive(fs, from, to);
 	return 0;
 }

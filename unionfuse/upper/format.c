@@ -9,7 +9,7 @@
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
-#include "unionfuse/upper/upper.h"
+#include "unionfuse/upper/intent.h"
 
 #define VERSION_FILE "version"
 #define VERSION "1\n"

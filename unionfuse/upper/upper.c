@@ -90,7 +90,7 @@ bool upper_has_whiteout(int dir_fd, const char *name)
 	       errno != ENOENT;
 }
 
-static int set_taken(struct upper *upper, struct record *record, uint32_t taken)
+int upper_set_taken(struct upper *upper, struct record *record, uint32_t taken)
 {
 	struct facts facts = record->facts;
 
@@ -105,9 +105,10 @@ int upper_take_name(struct upper *upper, struct record *record, int dir_fd, cons
 	int rc = SYS(linkat(upper->index.fd, record_text(record).text, upper->stage_fd, staged, 0));
 
 	if (rc == 0)
-		rc = publish(upper, staged, dir_fd, path, set_taken(upper, record, before + 1));
+		rc = publish(upper, staged, dir_fd, path,
+			     upper_set_taken(upper, record, before + 1));
 	if (rc < 0)
-		(void)set_taken(upper, record, before);
+		(void)upper_set_taken(upper, record, before);
 	return rc;
 }
 
@@ -199,7 +200,7 @@ static int discard_entry(void *context, int dir_fd, const char *name, bool is_di
 	if (record && last)
 		rc = upper_drop_record(upper, record);
 	else if (tally && discard->revert)
-		rc = set_taken(upper, record, record->facts.taken - 1);
+		rc = upper_set_taken(upper, record, record->facts.taken - 1);
 	if (rc == 0)
 		rc = SYS(unlinkat(dir_fd, name, is_directory ? AT_REMOVEDIR : 0));
 	if (rc == 0 && (is_directory || last))
@@ -214,23 +215,16 @@ int upper_discard(struct upper *upper, uint32_t stage, bool revert)
 	return walk_tree(upper->stage_fd, stage_name(stage).text, discard_entry, &discard);
 }
 
-static int recover_entry(void *context, const struct dirent64 *entry)
+int upper_clear_leftover(struct upper *upper, const char *name, uint64_t upper_ino)
 {
-	struct upper *upper = context;
-	struct record *record = index_by_upper(&upper->index, entry->d_ino);
-	const char *name = entry->d_name;
+	struct record *record = index_by_upper(&upper->index, upper_ino);
+	struct discard discard = { upper, false };
 	int rc = 0;
 
 	if (record && strncmp(name, UNTAKEN, strlen(UNTAKEN)) == 0)
-		rc = set_taken(upper, record, (uint32_t)strtoul(name + strlen(UNTAKEN), NULL, 10));
-	return rc < 0 ? rc
-		      : walk_tree(upper->stage_fd, name, discard_entry,
-				  &(struct discard){ upper, false });
-}
-
-int upper_recover(struct upper *upper)
-{
-	return scan_directory(upper->stage_fd, recover_entry, upper);
+		rc = upper_set_taken(upper, record,
+				     (uint32_t)strtoul(name + strlen(UNTAKEN), NULL, 10));
+	return rc < 0 ? rc : walk_tree(upper->stage_fd, name, discard_entry, &discard);
 }
 
 int touch_directory(int dir_fd)

@@ -62,6 +62,8 @@ bool upper_has_whiteout(int dir_fd, const char *name);
  */
 int upper_take_name(struct upper *upper, struct record *record, int dir_fd, const char *path);
 
+int upper_set_taken(struct upper *upper, struct record *record, uint32_t taken);
+
 /* `*result` is NULL if the directory has no record. The caller frees it. */
 int upper_read_mark(int dir_fd, struct record **result);
 int upper_write_mark(struct upper *upper, int dir_fd, const struct record *record);
@@ -80,8 +82,8 @@ int upper_drop_record(struct upper *upper, struct record *record);
  */
 int upper_discard(struct upper *upper, uint32_t stage, bool revert);
 
-/* Take back whatever the stage shows to be unfinished. */
-int upper_recover(struct upper *upper);
+/* Take back something that a killed server left in the stage. */
+int upper_clear_leftover(struct upper *upper, const char *name, uint64_t upper_ino);
 
 /* Set a directory's mtime to now. */
 int touch_directory(int dir_fd);
