@@ -88,8 +88,8 @@ static int run(struct arguments *arguments)
 
 int main(int argc, char **argv)
 {
-	AUTO(arguments_release) struct arguments arguments;
-	int rc = arguments_parse(argc, argv, &arguments);
+	AUTO(mount_arguments_release) struct arguments arguments;
+	int rc = mount_arguments_parse(argc, argv, &arguments);
 
 	if (rc == 0)
 		rc = run(&arguments);

@@ -183,7 +183,7 @@ static int check(const struct arguments *arguments)
 	return 0;
 }
 
-int arguments_parse(int argc, char **argv, struct arguments *arguments)
+int mount_arguments_parse(int argc, char **argv, struct arguments *arguments)
 {
 	struct parser parser = { .arguments = arguments };
 
@@ -197,7 +197,7 @@ int arguments_parse(int argc, char **argv, struct arguments *arguments)
 	return rc;
 }
 
-void arguments_release(struct arguments *arguments)
+void mount_arguments_release(struct arguments *arguments)
 {
 	for (size_t i = 0; i < arguments->lower_count; i++)
 		free(arguments->lowers[i]);

@@ -20,5 +20,5 @@ struct arguments {
 };
 
 /* Returns 1 if it has printed help and nothing is left to do. Records the error. */
-int arguments_parse(int argc, char **argv, struct arguments *arguments);
-void arguments_release(struct arguments *arguments);
+int mount_arguments_parse(int argc, char **argv, struct arguments *arguments);
+void mount_arguments_release(struct arguments *arguments);
