@@ -53,6 +53,12 @@ static inline bool adds_directory(const struct change *change)
 	return S_ISDIR(change->now.st_mode) && !S_ISDIR(change->was.st_mode);
 }
 
+/* What root makes anew is root's, which says nothing of who should own it on the host. */
+static inline bool is_roots_by_default(const struct stat *was, const struct stat *now)
+{
+	return was->st_ino != now->st_ino && now->st_uid == 0 && now->st_gid == 0;
+}
+
 struct change_counts {
 	size_t added, modified, deleted, renamed;
 };

@@ -188,6 +188,14 @@ bool file_same_xattrs(const struct file *a, const struct file *b)
 	return true;
 }
 
+bool file_has_xattr(const struct file *file, const char *name)
+{
+	for (size_t i = 0; i < file->xattr_count; i++)
+		if (strcmp(file->xattrs[i].name, name) == 0)
+			return true;
+	return false;
+}
+
 bool xattr_is_harmless(const char *name)
 {
 	static const char user[] = "user.", acl[] = "system.posix_acl_";

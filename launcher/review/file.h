@@ -35,6 +35,8 @@ void file_release(struct file *file);
 bool file_same_contents(const struct file *a, const struct file *b);
 bool file_same_xattrs(const struct file *a, const struct file *b);
 
+bool file_has_xattr(const struct file *file, const char *name);
+
 /* Whether an attribute is plain data or an ACL, and not one that the kernel grants power by. */
 bool xattr_is_harmless(const char *name);
 

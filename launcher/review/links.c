@@ -1,12 +1,9 @@
 #include "launcher/review/links.h"
 
-#include <string.h>
-
 #include "common/alloc.h"
-#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/kin.h"
+#include "launcher/review/moves.h"
 
 static struct inode_key key_of(const struct stat *attributes)
 {
@@ -91,8 +88,7 @@ struct completion {
 	size_t count, missing;
 	/* Base paths whose fate is known. */
 	struct pathmap known;
-	/* The base path of each renamed directory, to its path in the jail. */
-	struct pathmap moved_to, moved_from;
+	struct moves moves;
 };
 
 static int add_shared(void *context, ino_t ino, nlink_t base_links, const char *base_path)
@@ -142,27 +138,16 @@ static void account(struct completion *completion, const struct comparison *comp
 			pathmap_add(&completion->known, change->base_path);
 			family->missing -= family->missing > 0;
 		}
-		if (renames_directory(change)) {
-			pathmap_put(&completion->moved_to, change->base_path, change->path);
-			pathmap_put(&completion->moved_from, change->base_path, change->base_path);
-		}
+		if (renames_directory(change))
+			moves_add(&completion->moves, change->base_path, change->path);
 	}
-}
-
-static char *path_in_jail(const struct completion *completion, const char *base_path)
-{
-	const char *from = pathmap_above(&completion->moved_from, base_path);
-
-	return from ? path_join(pathmap_get(&completion->moved_to, from),
-				path_below(base_path, from))
-		    : xstrdup(base_path);
 }
 
 static void list_name(struct completion *completion, const struct family *family,
 		      const char *base_path)
 {
 	struct sides *sides = completion->sides;
-	AUTO_FREE char *path = path_in_jail(completion, base_path);
+	AUTO_FREE char *path = moves_apply(&completion->moves, base_path);
 	const struct stamp *seen = sides_stamp(sides, family->base_path);
 	struct change change = { .kind = CHANGE_MODIFIED };
 	struct node *node;
@@ -216,7 +201,6 @@ size_t links_complete(struct sides *sides, struct comparison *comparison, bool w
 		free(completion.families[--completion.count].base_path);
 	free(completion.families);
 	pathmap_clear(&completion.known);
-	pathmap_clear(&completion.moved_to);
-	pathmap_clear(&completion.moved_from);
+	moves_release(&completion.moves);
 	return completion.missing;
 }

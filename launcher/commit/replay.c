@@ -1,0 +1,244 @@
+#include "launcher/commit/replay.h"
+
+#include "common/alloc.h"
+#include "common/error.h"
+#include "common/paths.h"
+#include "common/scope.h"
+#include "launcher/review/changes.h"
+#include "launcher/review/file.h"
+#include "launcher/review/screen.h"
+#include "unionfuse/edit.h"
+
+enum {
+	CHUNK = 1 << 20
+};
+
+static bool has_effect(const struct step *step)
+{
+	return step->phase >= PHASE_TAKE;
+}
+
+bool replay_fits(const struct transaction *transaction)
+{
+	const struct journal *journal = &transaction->journal;
+	AUTO(changes_release) struct changes *changes = NULL;
+	AUTO(pathmap_clear) struct pathmap lineage = { 0 };
+	AUTO(pathmap_clear) struct pathmap trees = { 0 };
+
+	if (transaction->jail->started || changes_list(&transaction->jail->files, &changes) < 0)
+		return false;
+	for (size_t i = 0; i < journal->step_count; i++) {
+		const struct step *step = &journal->steps[i];
+		bool is_new_directory = step->kind == STEP_PUT && !step->moves && S_ISDIR(step->after.mode);
+
+		if (has_effect(step))
+			pathmap_add_lineage(&lineage, step->path);
+		if (has_effect(step) && step->phase != PHASE_CLOSE && !is_new_directory)
+			pathmap_add(&trees, step->path);
+	}
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct change *change = &changes->items[i];
+
+		if (pathmap_get(&lineage, change->path) || pathmap_get(&lineage, change->base_path) ||
+		    pathmap_above(&trees, change->path) || pathmap_above(&trees, change->base_path))
+			return false;
+	}
+	return true;
+}
+
+struct replaying {
+	struct transaction *transaction;
+	struct unionfs *fs;
+	/* What is on the move waits in the jail's root, under this and its slot's number. */
+	char *prefix;
+	/* The node of each new file with several names, by vault and inode. */
+	struct pathmap nodes;
+	char *buffer;
+};
+
+/* A step's path in the jail. */
+struct spot {
+	struct node *dir;
+	const char *name;
+	char *waiting;
+};
+
+static void spot_release(struct spot *spot)
+{
+	free(spot->waiting);
+}
+
+static int clear(struct unionfs *fs, const struct spot *spot)
+{
+	int rc = union_unlink(fs, spot->dir, spot->name);
+
+	if (rc == -EISDIR || rc == -EPERM)
+		rc = union_rmdir(fs, spot->dir, spot->name);
+	return rc == -ENOENT ? 0 : rc;
+}
+
+static int write_contents(struct replaying *replaying, const struct file *file, struct node *node)
+{
+	for (off_t at = 0; (at = lseek(file->fd, at, SEEK_DATA)) >= 0;) {
+		ssize_t length = SYS(pread(file->fd, replaying->buffer, CHUNK, at));
+
+		if (length > 0)
+			length = union_pwrite(replaying->fs, node, replaying->buffer, (size_t)length, at);
+		if (length <= 0)
+			return (int)length;
+		at += length;
+	}
+	return errno == ENXIO ? 0 : negative_errno();
+}
+
+static int dress(struct unionfs *fs, struct file *file, struct node *node)
+{
+	mode_t mode = file->attributes.st_mode;
+	unsigned what = SET_UID | SET_GID | (S_ISLNK(mode) ? 0 : SET_MODE) |
+			(S_ISREG(mode) ? SET_SIZE : 0) | SET_ATIME | SET_MTIME;
+	int rc = 0;
+
+	file_filter_xattrs(file, xattr_is_harmless);
+	for (size_t i = 0; rc == 0 && i < file->xattr_count; i++)
+		rc = union_setxattr(fs, node, file->xattrs[i].name, file->xattrs[i].value,
+				    file->xattrs[i].size, 0);
+	return rc < 0 ? rc : union_setattr(fs, node, &file->attributes, what, &(struct stat){ 0 });
+}
+
+static int create(struct replaying *replaying, const struct step *step, struct file *file,
+		  const struct spot *spot)
+{
+	const struct stat *model = &file->attributes;
+	struct inode_key key = inode_key(step->vault, model->st_ino);
+	struct node *node = pathmap_get(&replaying->nodes, key.text);
+	struct creation creation = { .mode = model->st_mode,
+				     .uid = model->st_uid,
+				     .gid = model->st_gid,
+				     .rdev = model->st_rdev,
+				     .target = file->target };
+	struct stat made;
+
+	if (node)
+		return union_link(replaying->fs, node, spot->dir, spot->name, &made);
+
+	int rc = union_create(replaying->fs, spot->dir, spot->name, &creation, &node, &made);
+	if (rc == 0 && S_ISREG(model->st_mode))
+		rc = write_contents(replaying, file, node);
+	if (rc == 0 && model->st_nlink > 1 && !S_ISDIR(model->st_mode))
+		pathmap_put(&replaying->nodes, key.text, node);
+	return rc < 0 ? rc : dress(replaying->fs, file, node);
+}
+
+/* The jail may have the same version there still: see consider_reset(). */
+static int bring(struct replaying *replaying, const struct step *step, const struct spot *spot)
+{
+	struct unionfs *fs = replaying->fs;
+	struct node *node;
+	struct stat found = { 0 };
+	AUTO_FILE(file);
+
+	if (union_lookup(fs, union_root(fs), spot->waiting, &node, &found) == 0)
+		return clear(fs, spot)
+			       ?: union_rename(fs, union_root(fs), spot->waiting, spot->dir, spot->name, 0);
+
+	int rc = file_from_host(&file, vault_fd(&replaying->transaction->journal, step),
+				slot_name(step->slot).text);
+	if (rc < 0)
+		return rc;
+	if (step->kind == STEP_REWRITE)
+		file.attributes.st_mode = step->after.mode;
+	if (S_ISDIR(file.attributes.st_mode) &&
+	    union_resolve(fs, step->path, &node, &found) == 0 && S_ISDIR(found.st_mode))
+		return dress(fs, &file, node);
+	return clear(fs, spot) ?: create(replaying, step, &file, spot);
+}
+
+static int set_mode(struct unionfs *fs, const struct step *step)
+{
+	struct node *node;
+	struct stat found;
+
+	return union_resolve(fs, step->path, &node, &found)
+		       ?: union_setattr(fs, node, &(struct stat){ .st_mode = step->after.mode },
+					SET_MODE, &found);
+}
+
+static char *waiting_name(const struct replaying *replaying, const struct step *step)
+{
+	return xformat("%s-%zu", replaying->prefix, step->slot);
+}
+
+static int replay_step(struct replaying *replaying, const struct step *step)
+{
+	struct unionfs *fs = replaying->fs;
+	AUTO_FREE char *parent = path_parent(step->path);
+	AUTO(spot_release) struct spot spot = { NULL, path_name(step->path),
+						waiting_name(replaying, step) };
+	int rc = union_resolve(fs, parent, &spot.dir, &(struct stat){ 0 });
+
+	if (rc < 0)
+		return rc;
+	if (step->kind == STEP_MODE)
+		return set_mode(fs, step);
+	if (step->kind != STEP_TAKE)
+		return bring(replaying, step, &spot);
+	return step->moves ? union_rename(fs, spot.dir, spot.name, union_root(fs), spot.waiting, 0)
+			   : clear(fs, &spot);
+}
+
+/* A new name for a base file is made first, while that file is in its old place. */
+static int link_twin(struct replaying *replaying, const struct step *step)
+{
+	struct transaction *transaction = replaying->transaction;
+	AUTO_FREE char *waiting = waiting_name(replaying, step);
+	struct stat slot, twin;
+	struct node *node;
+
+	if (slot_stat(&transaction->journal, step, &slot) < 0 ||
+	    host_stat(&transaction->host, step->twin, &twin) < 0 || slot.st_ino != twin.st_ino ||
+	    union_resolve(replaying->fs, step->twin, &node, &twin) < 0)
+		return 0;
+	return union_link(replaying->fs, node, union_root(replaying->fs), waiting, &twin);
+}
+
+static int replay_steps(struct replaying *replaying)
+{
+	const struct journal *journal = &replaying->transaction->journal;
+	AUTO(progress_end) struct progress progress =
+		progress_begin("Returning to the jail", journal->step_count);
+	int rc = 0;
+
+	for (size_t i = 0; rc == 0 && i < journal->step_count; i++)
+		if (journal->steps[i].twin)
+			rc = link_twin(replaying, &journal->steps[i]);
+	if (rc < 0)
+		return fail(rc, "cannot make a hard link in the jail");
+	for (size_t i = 0; i < journal->step_count; i++) {
+		const struct step *step = &journal->steps[i];
+
+		rc = has_effect(step) ? replay_step(replaying, step) : 0;
+		/* What the host had deleted, and --force let pass, has nothing to return. */
+		if (rc < 0 && rc != -ENOENT)
+			return fail(rc, "cannot return %s to the jail", step->path);
+		progress_step(&progress);
+	}
+	return 0;
+}
+
+int replay(struct transaction *transaction, const struct stored *jail)
+{
+	AUTO(sides_release) struct sides *sides = NULL;
+	AUTO_CLOSE int claim = store_claim(jail->store);
+	int rc = claim < 0 ? claim : sides_open_writable(&jail->files, &sides);
+
+	if (rc < 0)
+		return rc;
+
+	AUTO_FREE char *prefix = random_name(".moving-"), *buffer = xrealloc(NULL, CHUNK, 1);
+	struct replaying replaying = { transaction, sides->jail, prefix, { 0 }, buffer };
+	rc = replay_steps(&replaying);
+	pathmap_clear(&replaying.nodes);
+	if (rc == 0 && (rc = SYS(syncfs(jail->files.upper_fd))) < 0)
+		return fail(rc, "cannot write the jail to disk");
+	return rc;
+}
