@@ -77,13 +77,15 @@ void workplace_use(struct workplaces *places, struct workplace *dir)
 	dir->handled = true;
 	step.after.mode = step.before.mode | S_IRWXU;
 	if (dir->refusal)
-		object(&places->plan->objections, OBJECTION_DENIED, dir->path, strerror(-dir->refusal));
+		object(&places->plan->objections, OBJECTION_DENIED, dir->path,
+		       strerror(-dir->refusal));
 	else if (dir->closed)
 		journal_add(&places->plan->transaction->journal, &step, dir->path);
 }
 
 /* The topmost directory that will do is the least likely to be one that the commit moves. */
-static char *host_vault_path(struct workplaces *places, const struct workplace *dir, const char *name)
+static char *host_vault_path(struct workplaces *places, const struct workplace *dir,
+			     const char *name)
 {
 	const char *best = dir->path;
 
@@ -104,7 +106,8 @@ size_t workplace_vault(struct workplaces *places, const struct workplace *dir)
 	struct volume own = { 0 };
 
 	for (size_t i = 0; i < places->volume_count; i++)
-		if (dir ? volume_equal(places->volumes[i], dir->volume) : !journal->vaults[i].on_host)
+		if (dir ? volume_equal(places->volumes[i], dir->volume)
+			: !journal->vaults[i].on_host)
 			return i;
 
 	AUTO_FREE char *name = random_name(VAULT_PREFIX);

@@ -1,5 +1,7 @@
 #include "launcher/commit/commit.h"
 
+#include <string.h>
+
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/scope.h"
@@ -18,13 +20,16 @@ static void plan_release(struct plan *plan)
 	free(plan->orders);
 }
 
+static bool selects_any(const struct plan *plan)
+{
+	return memchr(plan->selected, true, plan->changes->count);
+}
+
 static int make_plan(struct plan *plan, const struct commit_request *request)
 {
 	plan->selected = select_changes(plan->changes, request->paths, request->path_count);
-	if (!plan->selected)
-		return -EINVAL;
-	if (plan->changes->count == 0)
-		return 0;
+	if (!selects_any(plan))
+		return request->path_count ? refuse(-ENOENT, "there is nothing to commit there") : 0;
 	plan->sites = xalloc(plan->changes->count * sizeof(*plan->sites));
 	plan_add_parents(plan);
 
@@ -70,14 +75,6 @@ static void report(const struct plan *plan, bool dry_run)
 		say("nothing to commit");
 }
 
-static bool selects_any(const struct plan *plan)
-{
-	for (size_t i = 0; i < plan->changes->count; i++)
-		if (plan->selected[i])
-			return true;
-	return false;
-}
-
 int commit_jail(const struct stored *jail, const struct commit_request *request)
 {
 	AUTO_TRANSACTION(transaction);
@@ -86,7 +83,8 @@ int commit_jail(const struct stored *jail, const struct commit_request *request)
 	if (rc < 0)
 		return rc;
 
-	AUTO(plan_release) struct plan plan = { &transaction, changes, .objections.force = request->force };
+	AUTO(plan_release)
+	struct plan plan = { &transaction, changes, .objections.force = request->force };
 	rc = make_plan(&plan, request);
 	if (rc == 0 && request->dry_run) {
 		status_print(stdout, changes, plan.selected, STATUS_LINES);

@@ -77,8 +77,8 @@ static bool holds_edits(const struct journal *journal)
 		if (!brings_new(step) || slot_stat(journal, step, &found) < 0)
 			continue;
 
-		AUTO_CLOSE int dir = open_beneath(vault_fd(journal, step), slot_name(step->slot).text,
-						  O_PATH | O_DIRECTORY);
+		AUTO_CLOSE int dir = open_beneath(vault_fd(journal, step),
+						  slot_name(step->slot).text, O_PATH | O_DIRECTORY);
 		if (!same_version(&step->after, &found) || (dir >= 0 && directory_has_entries(dir)))
 			return true;
 	}
@@ -197,10 +197,12 @@ int recover_jail(const struct stored *jail)
 	const struct store *store = jail->store;
 
 	transaction.jail = jail;
-	if (faccessat(store->dir_fd, STORE_PENDING "/" JOURNAL_FILE, F_OK, 0) < 0 && errno == ENOENT)
+	if (faccessat(store->dir_fd, STORE_PENDING "/" JOURNAL_FILE, F_OK, 0) < 0 &&
+	    errno == ENOENT)
 		return transaction_end(&transaction);
 
-	int rc = transaction_open(&transaction, jail) ?: transaction_load(&transaction, STORE_PENDING);
+	int rc = transaction_open(&transaction, jail)
+			 ?: transaction_load(&transaction, STORE_PENDING);
 	if (rc == 0)
 		rc = resume(&transaction);
 	if (rc < 0 && faccessat(store->dir_fd, STORE_PENDING, F_OK, 0) == 0) {

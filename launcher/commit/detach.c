@@ -49,7 +49,8 @@ static void gather_groups(struct detaching *detaching)
 		if (!group) {
 			group = &detaching->groups[detaching->count++];
 			*group = (struct group){ .file = file, .first = step };
-			pathmap_put(&detaching->by_inode, inode_key(step->vault, file.st_ino).text, group);
+			pathmap_put(&detaching->by_inode, inode_key(step->vault, file.st_ino).text,
+				    group);
 		}
 		group->slots++;
 	}
@@ -107,7 +108,8 @@ static void detach(const struct journal *journal, const struct step *step, struc
 
 	unlinkat(vault, DRAFT, 0);
 	if (step == group->first)
-		group->copied = adopt_draft(vault, step, copy_file(vault, first.text, vault, DRAFT));
+		group->copied =
+			adopt_draft(vault, step, copy_file(vault, first.text, vault, DRAFT));
 	else if (group->copied)
 		adopt_draft(vault, step, SYS(linkat(vault, first.text, vault, DRAFT, 0)));
 }
@@ -121,7 +123,8 @@ void detach_old_versions(struct transaction *transaction)
 	detaching.groups = xrealloc(NULL, journal->step_count, sizeof(*detaching.groups));
 	gather_groups(&detaching);
 	find_kin(&detaching, transaction->host.root_fd);
-	for (struct step *step = journal->steps; step < journal->steps + journal->step_count; step++) {
+	for (struct step *step = journal->steps; step < journal->steps + journal->step_count;
+	     step++) {
 		const struct group *group = group_of(&detaching, step, step->before.ino);
 
 		if (keeps_old(step) && group && group->kin) {

@@ -15,7 +15,8 @@ void plan_add_parents(struct plan *plan)
 		if (plan->selected[i] && changes->items[i].now.st_mode)
 			pathmap_add_lineage(&needed, changes->items[i].path);
 	for (size_t i = 0; i < changes->count; i++)
-		if (adds_directory(&changes->items[i]) && pathmap_get(&needed, changes->items[i].path))
+		if (adds_directory(&changes->items[i]) &&
+		    pathmap_get(&needed, changes->items[i].path))
 			plan->selected[i] = true;
 }
 
@@ -52,8 +53,9 @@ static void find_remainder(const struct plan *plan, struct remainder *remainder)
 
 static int check_independent(const struct remainder *remainder, const struct change *change)
 {
-	const struct change *rename = pathmap_above(&remainder->renamed, change->path)
-					      ?: pathmap_above(&remainder->renamed, change->base_path);
+	const struct change *rename =
+		pathmap_above(&remainder->renamed, change->path)
+			?: pathmap_above(&remainder->renamed, change->base_path);
 
 	if (!rename)
 		return 0;
@@ -94,7 +96,8 @@ static void consider_reset(struct plan *plan, const struct remainder *remainder,
 }
 
 /* A renamed directory that stayed in the jail would go on showing a path that the host lost. */
-static int check_leaves(struct plan *plan, const struct pathmap *resets, const struct change *change)
+static int check_leaves(struct plan *plan, const struct pathmap *resets,
+			const struct change *change)
 {
 	if (!S_ISDIR(change->now.st_mode) || pathmap_above(resets, change->path))
 		return 0;

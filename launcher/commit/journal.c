@@ -75,7 +75,8 @@ static void write_records(FILE *out, const void *context)
 
 int journal_write(int dir_fd, const struct journal *journal)
 {
-	int rc = records_replace(dir_fd, JOURNAL_FILE, write_records, journal) ?: SYS(fsync(dir_fd));
+	int rc =
+		records_replace(dir_fd, JOURNAL_FILE, write_records, journal) ?: SYS(fsync(dir_fd));
 
 	return rc < 0 ? fail(rc, "cannot write the journal") : 0;
 }

@@ -22,7 +22,8 @@ void object(struct objections *objections, enum objection kind, const char *path
 	objections->counts[kind]++;
 	objections->total++;
 	if (!is_cut_short(objections))
-		say("%s %s: %s", kind == OBJECTION_DENIED ? "cannot change" : "conflict:", path, why);
+		say("%s %s: %s", kind == OBJECTION_DENIED ? "cannot change" : "conflict:", path,
+		    why);
 }
 
 int objections_conclude(const struct objections *objections, const char *command)
@@ -40,7 +41,8 @@ int objections_conclude(const struct objections *objections, const char *command
 	}
 	say("%s, so nothing was changed", count_of(conflicts, "conflict").text);
 	if (objections->counts[OBJECTION_CONFLICT] == objections->total)
-		fprintf(stderr, "  `%s --force` goes ahead, and keeps what it replaces.\n", command);
+		fprintf(stderr, "  `%s --force` goes ahead, and keeps what it replaces.\n",
+			command);
 	return STATUS_PARTIAL;
 }
 

@@ -1,4 +1,5 @@
-/* The reasons why a commit or an undo will not begin, listed on standard error as they are found. */
+/* The reasons why a commit or an undo will not begin, listed on standard error as they are found.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -30,7 +30,8 @@ bool decide_ownership(struct order *order, const struct view *view, const struct
 {
 	const struct change *change = order->change;
 	bool succeeds = (original->st_mode & S_IFMT) == (change->now.st_mode & S_IFMT);
-	bool keeps = succeeds && (view->one_owner || is_roots_by_default(&change->was, &change->now));
+	bool keeps =
+		succeeds && (view->one_owner || is_roots_by_default(&change->was, &change->now));
 	const struct stat *owner = keeps ? original : &change->now;
 
 	order->mode = decide_mode(change, original, parent);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "common/alloc.h"
-#include "common/tree.h"
 #include "common/paths.h"
 #include "common/scope.h"
+#include "common/tree.h"
 #include "launcher/commit/access.h"
 #include "launcher/commit/ownership.h"
 #include "launcher/review/moves.h"
@@ -68,7 +68,8 @@ static struct step release_original(struct planner *planner, const char *path,
 	workplace_use(&planner->places, dir);
 
 	/* Moving a directory rewrites its "..", so it must be writable itself. */
-	struct workplace *itself = S_ISDIR(file->st_mode) ? workplace_at(&planner->places, path) : NULL;
+	struct workplace *itself =
+		S_ISDIR(file->st_mode) ? workplace_at(&planner->places, path) : NULL;
 	if (itself)
 		workplace_use(&planner->places, itself);
 	return (struct step){ STEP_TAKE, PHASE_TAKE, workplace_vault(&planner->places, dir),
@@ -89,8 +90,8 @@ static void plan_watch(struct planner *planner, const char *base_path)
 	struct stat found;
 
 	if (host_stat(&planner->plan->transaction->host, base_path, &found) == 0)
-		journal_add(planner->journal, &(struct step){ STEP_WATCH, .before = stamp_of(&found) },
-			    base_path);
+		journal_add(planner->journal,
+			    &(struct step){ STEP_WATCH, .before = stamp_of(&found) }, base_path);
 }
 
 static void plan_closing(struct planner *planner, const char *path, mode_t mode)
@@ -140,8 +141,8 @@ static bool can_rewrite(struct planner *planner, const struct order *order,
 	const struct change *change = order->change;
 	const char *name;
 
-	if (change->kind != CHANGE_MODIFIED || !S_ISREG(original->st_mode) || !S_ISREG(order->mode) ||
-	    original->st_nlink > 1 || change->now.st_nlink > 1 ||
+	if (change->kind != CHANGE_MODIFIED || !S_ISREG(original->st_mode) ||
+	    !S_ISREG(order->mode) || original->st_nlink > 1 || change->now.st_nlink > 1 ||
 	    (order->mode != original->st_mode && geteuid() != 0 && geteuid() != original->st_uid))
 		return false;
 
@@ -243,7 +244,8 @@ static void plan_move(struct planner *planner, const struct change *change,
 		plan_directory_edit(planner, change, original, parent);
 }
 
-static void plan_change(struct planner *planner, const struct change *change, const struct site *site)
+static void plan_change(struct planner *planner, const struct change *change,
+			const struct site *site)
 {
 	if (change->kind == CHANGE_DELETED) {
 		if (!change->holds_unseen)
@@ -293,7 +295,9 @@ static void check_vaults_stay(struct planner *planner)
 
 void plan_steps(struct plan *plan)
 {
-	struct planner planner = { plan, &plan->transaction->journal, { .plan = plan }, .slots = 0 };
+	struct planner planner = {
+		plan, &plan->transaction->journal, { .plan = plan }, .slots = 0
+	};
 
 	for (size_t i = 0; i < plan->changes->count; i++) {
 		const struct change *change = &plan->changes->items[i];

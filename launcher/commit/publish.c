@@ -88,10 +88,12 @@ static int exchange(const struct ends *ends)
 	if (ends->dir < 0)
 		return ends->dir;
 
-	int rc = SYS(renameat2(ends->vault, ends->slot.text, ends->dir, ends->name, RENAME_EXCHANGE));
+	int rc = SYS(
+		renameat2(ends->vault, ends->slot.text, ends->dir, ends->name, RENAME_EXCHANGE));
 	if (rc != -EINVAL)
 		return rc;
-	return move(ends->dir, ends->name, ends->vault, aside_name(ends).text) ?: finish_exchange(ends);
+	return move(ends->dir, ends->name, ends->vault, aside_name(ends).text)
+		       ?: finish_exchange(ends);
 }
 
 /* 1 if the step's exchange has been made, 0 if not. */
@@ -106,8 +108,9 @@ static int is_swapped(const struct ends *ends)
 
 static int set_mode(const struct ends *ends, mode_t mode)
 {
-	AUTO_CLOSE int fd =
-		ends->dir < 0 ? ends->dir : open_beneath(ends->dir, ends->name, O_PATH | O_DIRECTORY);
+	AUTO_CLOSE int fd = ends->dir < 0
+				    ? ends->dir
+				    : open_beneath(ends->dir, ends->name, O_PATH | O_DIRECTORY);
 
 	return fd < 0 ? fd : SYS(chmod(fd_path(fd).text, mode & ALLPERMS));
 }
@@ -125,7 +128,8 @@ static int rewrite_file(const struct file *model, int handle, const struct stat 
 static int rewrite(const struct ends *ends, size_t slot, mode_t mode)
 {
 	AUTO_FILE(model);
-	AUTO_CLOSE int handle = ends->dir < 0 ? ends->dir : open_beneath(ends->dir, ends->name, O_PATH);
+	AUTO_CLOSE int handle =
+		ends->dir < 0 ? ends->dir : open_beneath(ends->dir, ends->name, O_PATH);
 	struct stat found;
 	int rc = handle < 0 ? handle : SYS(fstat(handle, &found));
 
@@ -232,7 +236,8 @@ static ssize_t run_phase(struct transaction *transaction, bool forward, struct p
 	ssize_t count = 0;
 
 	for (size_t i = 0; i < journal->step_count; i++) {
-		const struct step *step = &journal->steps[forward ? i : journal->step_count - 1 - i];
+		const struct step *step =
+			&journal->steps[forward ? i : journal->step_count - 1 - i];
 
 		if (step->phase != journal->phase)
 			continue;
@@ -249,7 +254,8 @@ static ssize_t run_phase(struct transaction *transaction, bool forward, struct p
 static int run_phases(struct transaction *transaction, bool forward)
 {
 	struct journal *journal = &transaction->journal;
-	AUTO(progress_end) struct progress progress =
+	AUTO(progress_end)
+	struct progress progress =
 		progress_begin(forward ? "Committing" : "Taking back", journal->step_count);
 	int rc = 0;
 

@@ -2,6 +2,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
 #include "launcher/review/changes.h"
@@ -29,7 +30,8 @@ bool replay_fits(const struct transaction *transaction)
 		return false;
 	for (size_t i = 0; i < journal->step_count; i++) {
 		const struct step *step = &journal->steps[i];
-		bool is_new_directory = step->kind == STEP_PUT && !step->moves && S_ISDIR(step->after.mode);
+		bool is_new_directory =
+			step->kind == STEP_PUT && !step->moves && S_ISDIR(step->after.mode);
 
 		if (has_effect(step))
 			pathmap_add_lineage(&lineage, step->path);
@@ -39,7 +41,8 @@ bool replay_fits(const struct transaction *transaction)
 	for (size_t i = 0; i < changes->count; i++) {
 		const struct change *change = &changes->items[i];
 
-		if (pathmap_get(&lineage, change->path) || pathmap_get(&lineage, change->base_path) ||
+		if (pathmap_get(&lineage, change->path) ||
+		    pathmap_get(&lineage, change->base_path) ||
 		    pathmap_above(&trees, change->path) || pathmap_above(&trees, change->base_path))
 			return false;
 	}
@@ -83,7 +86,8 @@ static int write_contents(struct replaying *replaying, const struct file *file, 
 		ssize_t length = SYS(pread(file->fd, replaying->buffer, CHUNK, at));
 
 		if (length > 0)
-			length = union_pwrite(replaying->fs, node, replaying->buffer, (size_t)length, at);
+			length = union_pwrite(replaying->fs, node, replaying->buffer,
+					      (size_t)length, at);
 		if (length <= 0)
 			return (int)length;
 		at += length;
@@ -139,7 +143,8 @@ static int bring(struct replaying *replaying, const struct step *step, const str
 
 	if (union_lookup(fs, union_root(fs), spot->waiting, &node, &found) == 0)
 		return clear(fs, spot)
-			       ?: union_rename(fs, union_root(fs), spot->waiting, spot->dir, spot->name, 0);
+			       ?: union_rename(fs, union_root(fs), spot->waiting, spot->dir,
+					       spot->name, 0);
 
 	int rc = file_from_host(&file, vault_fd(&replaying->transaction->journal, step),
 				slot_name(step->slot).text);
@@ -147,8 +152,8 @@ static int bring(struct replaying *replaying, const struct step *step, const str
 		return rc;
 	if (step->kind == STEP_REWRITE)
 		file.attributes.st_mode = step->after.mode;
-	if (S_ISDIR(file.attributes.st_mode) &&
-	    union_resolve(fs, step->path, &node, &found) == 0 && S_ISDIR(found.st_mode))
+	if (S_ISDIR(file.attributes.st_mode) && union_resolve(fs, step->path, &node, &found) == 0 &&
+	    S_ISDIR(found.st_mode))
 		return dress(fs, &file, node);
 	return clear(fs, spot) ?: create(replaying, step, &file, spot);
 }
@@ -172,8 +177,8 @@ static int replay_step(struct replaying *replaying, const struct step *step)
 {
 	struct unionfs *fs = replaying->fs;
 	AUTO_FREE char *parent = path_parent(step->path);
-	AUTO(spot_release) struct spot spot = { NULL, path_name(step->path),
-						waiting_name(replaying, step) };
+	AUTO(spot_release)
+	struct spot spot = { NULL, path_name(step->path), waiting_name(replaying, step) };
 	int rc = union_resolve(fs, parent, &spot.dir, &(struct stat){ 0 });
 
 	if (rc < 0)
@@ -204,8 +209,8 @@ static int link_twin(struct replaying *replaying, const struct step *step)
 static int replay_steps(struct replaying *replaying)
 {
 	const struct journal *journal = &replaying->transaction->journal;
-	AUTO(progress_end) struct progress progress =
-		progress_begin("Returning to the jail", journal->step_count);
+	AUTO(progress_end)
+	struct progress progress = progress_begin("Returning to the jail", journal->step_count);
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && i < journal->step_count; i++)

@@ -28,13 +28,16 @@ static bool link_twin(struct staging *staging, const struct order *order, int va
 }
 
 /* A directory stays open to us until PHASE_CLOSE, and so does the model for a rewrite. */
-static int fill_slot(struct file *file, const struct order *order, mode_t mode, int vault, size_t slot)
+static int fill_slot(struct file *file, const struct order *order, mode_t mode, int vault,
+		     size_t slot)
 {
 	struct slot_name name = slot_name(slot);
 
 	file->attributes.st_uid = order->uid;
 	file->attributes.st_gid = order->gid;
-	file->attributes.st_mode = S_ISDIR(mode) ? mode | S_IRWXU : order->with_original ? S_IFREG | 0600 : mode;
+	file->attributes.st_mode = S_ISDIR(mode)	  ? mode | S_IRWXU
+				   : order->with_original ? S_IFREG | 0600
+							  : mode;
 	return file_create(file, vault, name.text) ?: file_dress(file, vault, name.text);
 }
 

@@ -60,8 +60,9 @@ int stamps_follow_commit(struct transaction *transaction)
 
 		if (step->phase < PHASE_TAKE)
 			continue;
-		rc = pathmap_above(&resets, step->path) ? explained(ledger_revise(fd, step->path, NULL))
-							: follow_host(transaction, fd, step->path);
+		rc = pathmap_above(&resets, step->path)
+			     ? explained(ledger_revise(fd, step->path, NULL))
+			     : follow_host(transaction, fd, step->path);
 	}
 	return rc;
 }
@@ -86,12 +87,15 @@ void stamps_record_results(struct transaction *transaction)
 {
 	struct journal *journal = &transaction->journal;
 
-	for (struct step *step = journal->steps; step < journal->steps + journal->step_count; step++) {
+	for (struct step *step = journal->steps; step < journal->steps + journal->step_count;
+	     step++) {
 		struct stat found;
 
-		if (step->phase != PHASE_PUT || host_stat(&transaction->host, step->path, &found) < 0)
+		if (step->phase != PHASE_PUT ||
+		    host_stat(&transaction->host, step->path, &found) < 0)
 			continue;
-		if (same_version(&step->after, &found) || (step->kind == STEP_REWRITE && !step->after.ctime))
+		if (same_version(&step->after, &found) ||
+		    (step->kind == STEP_REWRITE && !step->after.ctime))
 			step->after = stamp_of(&found);
 	}
 }

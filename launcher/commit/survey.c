@@ -75,8 +75,8 @@ static int survey_leftovers(struct survey *survey, const struct change *change)
 static int survey_original(struct survey *survey, const struct change *change, struct stat *found)
 {
 	int rc = look_at(survey, change->base_path, found);
-	bool sets_mode = S_ISDIR(change->now.st_mode) &&
-			 (change->kind == CHANGE_MODIFIED || change->edited);
+	bool sets_mode =
+		S_ISDIR(change->now.st_mode) && (change->kind == CHANGE_MODIFIED || change->edited);
 
 	if (rc < 0)
 		return rc;
@@ -100,7 +100,8 @@ static int survey_place(struct survey *survey, size_t index, struct stat *found)
 		return rc;
 	if (!found->st_mode) {
 		if (seen && change->kind == CHANGE_ADDED)
-			conflict(survey, change->place, "deleted on the host since the jail saw it");
+			conflict(survey, change->place,
+				 "deleted on the host since the jail saw it");
 	} else if (seen && !pathmap_get(&survey->staying, change->place)) {
 		/* Another change deletes it. */
 		*found = (struct stat){ 0 };
@@ -141,7 +142,8 @@ int plan_survey(struct plan *plan)
 	/* Deletions first, as they say which directories stay in the way of the rest. */
 	for (int deletions = 1; deletions >= 0; deletions--)
 		for (size_t i = 0; rc == 0 && i < changes->count; i++)
-			if (plan->selected[i] && (changes->items[i].kind == CHANGE_DELETED) == deletions)
+			if (plan->selected[i] &&
+			    (changes->items[i].kind == CHANGE_DELETED) == deletions)
 				rc = survey_change(&survey, i);
 	pathmap_clear(&survey.left_out);
 	pathmap_clear(&survey.staying);

@@ -24,7 +24,8 @@ struct inspection {
 	struct host *host;
 	struct objections objections;
 	size_t slots;
-	/* Paths after the commit that have a step in PHASE_PUT, and those of them that are swapped. */
+	/* Paths after the commit that have a step in PHASE_PUT, and those of them that are swapped.
+	 */
 	struct pathmap put, swapped;
 	/* Paths before the commit that it deleted. */
 	struct pathmap deleted;
@@ -53,7 +54,8 @@ static void index_steps(struct inspection *inspection)
 		else if (step->kind == STEP_TAKE)
 			pathmap_put(&departures, slot.text, step->path);
 		else if (step->moves && pathmap_get(&departures, slot.text))
-			moves_add(&inspection->moves, pathmap_get(&departures, slot.text), step->path);
+			moves_add(&inspection->moves, pathmap_get(&departures, slot.text),
+				  step->path);
 	}
 }
 
@@ -113,8 +115,8 @@ static void inspect_result(struct inspection *inspection, size_t index)
 	if (!brings_new(step) || !S_ISDIR(found.st_mode))
 		return;
 
-	AUTO_CLOSE int dir = open_beneath(inspection->host->dir_fd, path_name(step->path),
-					  O_PATH | O_DIRECTORY);
+	AUTO_CLOSE int dir =
+		open_beneath(inspection->host->dir_fd, path_name(step->path), O_PATH | O_DIRECTORY);
 	inspection->listing = index;
 	if (dir >= 0)
 		scan_directory(dir, inspect_entry, inspection);
@@ -127,7 +129,8 @@ static void inspect_vacancy(struct inspection *inspection, const struct step *st
 	AUTO_FREE char *parent = moves_apply(&inspection->moves, old_parent);
 	AUTO_FREE char *path = path_join(parent, path_name(step->path));
 
-	if (pathmap_get(&inspection->deleted, old_parent) || pathmap_get(&inspection->swapped, parent))
+	if (pathmap_get(&inspection->deleted, old_parent) ||
+	    pathmap_get(&inspection->swapped, parent))
 		return;
 	if (host_parent(inspection->host, path, &(const char *){ NULL }) == -ENOENT)
 		object(&inspection->objections, OBJECTION_IMPASSE, path,

@@ -58,8 +58,9 @@ int vaults_open(struct transaction *transaction)
 							: host_directory(transaction, vault);
 
 		close_fd(&vault->fd);
-		vault->fd = dir < 0 ? dir
-				    : open_beneath(dir, path_name(vault->path), O_RDONLY | O_DIRECTORY);
+		vault->fd =
+			dir < 0 ? dir
+				: open_beneath(dir, path_name(vault->path), O_RDONLY | O_DIRECTORY);
 		if (vault->fd < 0)
 			return fail(vault->fd, "cannot open the commit's files in %s", vault->path);
 	}
@@ -138,7 +139,8 @@ int vaults_fetch(struct transaction *transaction)
 {
 	for (size_t i = 0; i < transaction->journal.vault_count; i++) {
 		const struct vault *vault = &transaction->journal.vaults[i];
-		int rc = vault->on_host && is_stowed(transaction, vault) ? fetch(transaction, vault) : 0;
+		int rc = vault->on_host && is_stowed(transaction, vault) ? fetch(transaction, vault)
+									 : 0;
 
 		if (rc < 0)
 			return fail(rc, "cannot copy the old files back to %s", vault->path);

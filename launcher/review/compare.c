@@ -160,7 +160,8 @@ static int delete_original(struct walk *walk, const struct original *old, size_t
 static bool same_mode_and_owner(const struct stat *was, const struct stat *now)
 {
 	return was->st_mode == now->st_mode &&
-	       (is_roots_by_default(was, now) || (was->st_uid == now->st_uid && was->st_gid == now->st_gid));
+	       (is_roots_by_default(was, now) ||
+		(was->st_uid == now->st_uid && was->st_gid == now->st_gid));
 }
 
 /* A file that was written anew is not expected to have the old one's extended attributes. */

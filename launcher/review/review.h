@@ -2,13 +2,8 @@
 #pragma once
 
 #include "launcher/options.h"
+#include "launcher/recover.h"
 #include "launcher/review/changes.h"
-
-/*
- * Finish or roll back each commit that a crash interrupted, saying so on standard error. Call it
- * before opening a stored jail or starting any run. With none to mend it costs one system call.
- */
-void review_recover(void);
 
 /* Before the run: refuse a `--then` that could not be honoured afterwards. Records the error. */
 int review_check_then(enum then then, const struct view *view);

@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "common/alloc.h"
-#include "common/error.h"
 #include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
+#include "launcher/review/screen.h"
 
-/* A path of the host's as the jail has it, if it lies in a base. */
-static char *into_jail(const struct view *view, const char *path)
+char *path_into_jail(const struct view *view, const char *path)
 {
 	for (size_t i = 0; i < view_layer_count(view); i++)
 		if (path_within(path, view_layer(view, i)))
@@ -28,7 +27,7 @@ static char *interpret(const struct changes *changes, const struct pathmap *chan
 	const char *readings[] = { literal, named, real };
 
 	for (size_t i = 0; argument[0] && i < ARRAY_SIZE(readings); i++) {
-		AUTO_FREE char *inside = into_jail(changes->files.view, readings[i]);
+		AUTO_FREE char *inside = path_into_jail(changes->files.view, readings[i]);
 
 		if (pathmap_get(changed, inside))
 			return take_pointer(&inside);
@@ -39,15 +38,18 @@ static char *interpret(const struct changes *changes, const struct pathmap *chan
 /* Below a renamed directory, a path in the jail and the same path in the base are two things. */
 struct scope {
 	struct pathmap in_jail, in_base;
+	/* What the arguments mean. */
+	struct names named;
 };
 
 static void scope_release(struct scope *scope)
 {
 	pathmap_clear(&scope->in_jail);
 	pathmap_clear(&scope->in_base);
+	names_release(&scope->named);
 }
 
-static int parse_scope(const struct changes *changes, char *const *arguments, size_t count,
+static void parse_scope(const struct changes *changes, char *const *arguments, size_t count,
 		       struct scope *scope)
 {
 	AUTO(pathmap_clear) struct pathmap changed = { 0 };
@@ -59,14 +61,16 @@ static int parse_scope(const struct changes *changes, char *const *arguments, si
 			pathmap_add_lineage(&changed, changes->items[i].base_path);
 	}
 	for (size_t i = 0; i < count; i++) {
-		AUTO_FREE char *path = interpret(changes, &changed, arguments[i]);
+		char *path = interpret(changes, &changed, arguments[i]);
 
-		if (!path)
-			return refuse(-ENOENT, "the jail changed nothing at '%s'", arguments[i]);
+		if (!path) {
+			say("the jail changed nothing at '%s'", arguments[i]);
+			continue;
+		}
 		pathmap_add(&scope->in_jail, path);
 		pathmap_add(&scope->in_base, path);
+		APPEND(scope->named.items, scope->named.count, path);
 	}
-	return 0;
 }
 
 /* Returns whether the scope grew. */
@@ -90,17 +94,40 @@ static bool select_within(const struct changes *changes, struct scope *scope, bo
 	return grew;
 }
 
+static bool *select_scope(const struct changes *changes, char *const *arguments, size_t count,
+			  struct scope *scope)
+{
+	bool *selected = xalloc(changes->count * sizeof(*selected));
+
+	if (count == 0)
+		return memset(selected, true, changes->count);
+	parse_scope(changes, arguments, count, scope);
+	while (select_within(changes, scope, selected))
+		continue;
+	return selected;
+}
+
 bool *select_changes(const struct changes *changes, char *const *arguments, size_t count)
 {
 	AUTO(scope_release) struct scope scope = { 0 };
 
-	if (count > 0 && parse_scope(changes, arguments, count, &scope) < 0)
-		return NULL;
+	return select_scope(changes, arguments, count, &scope);
+}
 
-	bool *selected = xalloc(changes->count * sizeof(*selected));
-	if (count == 0)
-		memset(selected, true, changes->count);
-	while (count > 0 && select_within(changes, &scope, selected))
-		continue;
-	return selected;
+void select_paths(const struct changes *changes, char *const *arguments, size_t count,
+		  struct names *paths)
+{
+	AUTO(scope_release) struct scope scope = { 0 };
+	AUTO_FREE bool *selected = select_scope(changes, arguments, count, &scope);
+
+	*paths = scope.named;
+	scope.named = (struct names){ 0 };
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct change *change = &changes->items[i];
+
+		if (selected[i] && change->kind == CHANGE_RENAMED) {
+			APPEND(paths->items, paths->count, xstrdup(change->path));
+			APPEND(paths->items, paths->count, xstrdup(change->base_path));
+		}
+	}
 }

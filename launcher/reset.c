@@ -1,0 +1,41 @@
+#include "common/error.h"
+#include "common/scope.h"
+#include "launcher/commands.h"
+#include "launcher/recover.h"
+#include "launcher/review/arguments.h"
+#include "launcher/review/selection.h"
+
+static const struct syntax syntax = {
+	"NAME [PATH]...",
+	"Drop a jail's changes, or only those below these paths, and keep the jail.",
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
+};
+
+static int reset_paths(const struct stored *jail, char *const *arguments, size_t count)
+{
+	AUTO(changes_release) struct changes *changes = NULL;
+	AUTO(names_release) struct names paths = { 0 };
+	int rc = changes_list(&jail->files, &changes);
+
+	if (rc < 0)
+		return rc;
+	select_paths(changes, arguments, count, &paths);
+	return stored_reset(jail, paths.items, paths.count);
+}
+
+int command_reset(int argc, char **argv)
+{
+	AUTO_STORED(jail);
+	struct arguments arguments;
+	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+
+	if (rc != 0)
+		return rc < 0 ? rc : 0;
+	rc = recover_and_open(&jail, arguments.operands[0], STORE_EXCLUSIVE);
+	if (rc < 0)
+		return rc;
+	if (arguments.count > 1)
+		return reset_paths(&jail, arguments.operands + 1, arguments.count - 1);
+	return stored_reset(&jail, (char *[]){ (char[]){ "/" } }, 1);
+}
