@@ -16,7 +16,8 @@ static const struct syntax syntax = {
 	1,
 	SIZE_MAX,
 	{
-		[FLAG_DRY_RUN] = { "dry-run", 'n', NULL, "Make every check, and list what would change" },
+		[FLAG_DRY_RUN] = { "dry-run", 'n', NULL,
+				   "Make every check, and list what would change" },
 		[FLAG_FORCE] = { "force", 'f', NULL, "Go ahead in spite of conflicts" },
 	},
 };

@@ -12,7 +12,8 @@
 
 static const struct syntax syntax = {
 	"NAME -o LAYER.tar",
-	"Write a jail's changes as an OCI image layer. Every time in it is $SOURCE_DATE_EPOCH, or 0.",
+	"Write a jail's changes as an OCI image layer. Every time in it is $SOURCE_DATE_EPOCH, or "
+	"0.",
 	1,
 	1,
 	{ { "output", 'o', "FILE", "Where to write it; - is standard output" } },
@@ -37,8 +38,8 @@ static ssize_t export_to_file(const struct jail_files *files, const char *output
 	AUTO_FREE char *path = is_stream ? xstrdup(output) : path_real(output);
 	AUTO_FREE char *dir = is_stream ? NULL : path_parent(path), *name = random_name(".export-");
 	AUTO_FREE char *draft = is_stream ? NULL : xformat("%s/%s", dir, name);
-	AUTO_CLOSE int fd =
-		SYS(open(draft ?: path, O_WRONLY | O_CLOEXEC | (draft ? O_CREAT | O_EXCL : 0), 0666));
+	AUTO_CLOSE int fd = SYS(
+		open(draft ?: path, O_WRONLY | O_CLOEXEC | (draft ? O_CREAT | O_EXCL : 0), 0666));
 	if (fd < 0)
 		return fail(fd, "cannot write %s", output);
 

@@ -59,9 +59,14 @@ static int print_row(void *context, const char *name)
 	const struct view *view = jail.files.view;
 	struct measuring measuring = { jail.files.upper_fd, 0 };
 	AUTO_FREE char *base = escape(view_layer(view, 0));
-	AUTO_FREE char *bases = view->base_count > 1 ? xformat("%s and %zu more", base, view->base_count - 1) : NULL;
+	AUTO_FREE char *bases = view->base_count > 1
+					? xformat("%s and %zu more", base, view->base_count - 1)
+					: NULL;
 	scan_directory(measuring.upper_fd, measure_entry, &measuring);
-	printf(ROW, name, !jail.started ? "stored" : jail.server.in_memory ? "in-memory" : "started",
+	printf(ROW, name,
+	       !jail.started	       ? "stored"
+	       : jail.server.in_memory ? "in-memory"
+				       : "started",
 	       format_size(measuring.total).text, bases ?: base);
 	return 0;
 }
@@ -83,5 +88,6 @@ int command_list(int argc, char **argv)
 	review_recover();
 	if (!arguments.flags[0] && isatty(STDOUT_FILENO))
 		printf(ROW, "NAME", "STATE", "SIZE", "BASE");
-	return store_each(arguments.flags[0] ? print_name : print_row, NULL) ?: finish_output(stdout);
+	return store_each(arguments.flags[0] ? print_name : print_row, NULL)
+		       ?: finish_output(stdout);
 }

@@ -17,7 +17,8 @@ static const struct syntax syntax = {
 	1,
 	1,
 	{
-		[FLAG_JSON] = { "json", 0, NULL, "Print a JSON array, with types, modes and risks" },
+		[FLAG_JSON] = { "json", 0, NULL,
+				"Print a JSON array, with types, modes and risks" },
 		[FLAG_NUL] = { "null", 'z', NULL, "End each path with a NUL, and escape nothing" },
 	},
 };

@@ -105,7 +105,8 @@ static int answer_commit(const struct jail_files *files, FILE *terminal, const c
 static int answer_keep(const struct jail_files *files, FILE *terminal, const char *word)
 {
 	AUTO_STORED(jail);
-	AUTO_FREE char *name = word[0] ? xstrdup(word) : question_ask(terminal, "Name of the jail: ");
+	AUTO_FREE char *name =
+		word[0] ? xstrdup(word) : question_ask(terminal, "Name of the jail: ");
 	int rc = name ? keep(files, name[0] ? name : NULL, &jail) : ASK_AGAIN;
 
 	if (rc == 0)

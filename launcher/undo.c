@@ -9,7 +9,8 @@ static const struct syntax syntax = {
 	"Take the last commit off the host, and return its changes to the jail.",
 	1,
 	1,
-	{ { "force", 'f', NULL, "Go ahead in spite of conflicts: newer edits go to the jail too" } },
+	{ { "force", 'f', NULL,
+	    "Go ahead in spite of conflicts: newer edits go to the jail too" } },
 };
 
 int command_undo(int argc, char **argv)

@@ -29,7 +29,8 @@ static int make_plan(struct plan *plan, const struct commit_request *request)
 {
 	plan->selected = select_changes(plan->changes, request->paths, request->path_count);
 	if (!selects_any(plan))
-		return request->path_count ? refuse(-ENOENT, "there is nothing to commit there") : 0;
+		return request->path_count ? refuse(-ENOENT, "there is nothing to commit there")
+					   : 0;
 	plan->sites = xalloc(plan->changes->count * sizeof(*plan->sites));
 	plan_add_parents(plan);
 

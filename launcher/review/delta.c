@@ -36,8 +36,8 @@ static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void 
 	return 0;
 }
 
-static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const git_diff_line *line,
-		   void *out)
+static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
+		   const git_diff_line *line, void *out)
 {
 	(void)delta;
 	(void)hunk;
@@ -50,8 +50,9 @@ static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk, const
 
 static void print_base85(FILE *out, const unsigned char *bytes, size_t length)
 {
-	static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-				     "!#$%&()*+-;<=>?@^_`{|}~";
+	static const char digits[] =
+		"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+		"!#$%&()*+-;<=>?@^_`{|}~";
 
 	fputc(length <= 26 ? 'A' + (int)length - 1 : 'a' + (int)length - 27, out);
 	for (size_t at = 0; at < length; at += 4) {

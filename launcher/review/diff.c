@@ -86,7 +86,8 @@ static bool git_has(mode_t mode)
 /* Directories and special files. One that is added or deleted with its entries goes unsaid. */
 static void remark_on_others(const struct diffing *diffing, const struct change *change)
 {
-	const struct change *next = change + 1, *end = diffing->changes->items + diffing->changes->count;
+	const struct change *next = change + 1,
+			    *end = diffing->changes->items + diffing->changes->count;
 	mode_t was = git_has(change->was.st_mode) ? 0 : change->was.st_mode;
 	mode_t now = git_has(change->now.st_mode) ? 0 : change->now.st_mode;
 	AUTO_FREE char *remark = NULL;
@@ -100,7 +101,8 @@ static void remark_on_others(const struct diffing *diffing, const struct change 
 		patch_remark(&diffing->style, name_of(diffing, change->path), remark);
 }
 
-static int print_versions(const struct diffing *diffing, struct patch_side old, struct patch_side new)
+static int print_versions(const struct diffing *diffing, struct patch_side old,
+			  struct patch_side new)
 {
 	const struct patch_style *style = &diffing->style;
 
@@ -111,7 +113,8 @@ static int print_versions(const struct diffing *diffing, struct patch_side old, 
 
 	/* Git has a change of type as a deletion and an addition. */
 	int rc = old.file ? patch_print(style, old, (struct patch_side){ old.name, NULL }) : 0;
-	return rc == 0 && new.file ? patch_print(style, (struct patch_side){ new.name, NULL }, new) : rc;
+	return rc == 0 && new.file ? patch_print(style, (struct patch_side){ new.name, NULL }, new)
+				   : rc;
 }
 
 static int print_change(const struct diffing *diffing, const struct change *change)
@@ -134,7 +137,8 @@ static int print_change(const struct diffing *diffing, const struct change *chan
 	if (rc < 0)
 		return fail(rc, "cannot read %s in the jail", change->path);
 	rc = print_versions(diffing, old, new);
-	if (rc > 0 && (change->was.st_uid != change->now.st_uid || change->was.st_gid != change->now.st_gid))
+	if (rc > 0 &&
+	    (change->was.st_uid != change->now.st_uid || change->was.st_gid != change->now.st_gid))
 		patch_remark(&diffing->style, new.name, "the owner changes");
 	else if (rc > 0 && !file_same_xattrs(&before, &after))
 		patch_remark(&diffing->style, new.name, "the extended attributes change");
@@ -156,9 +160,10 @@ int diff_print(FILE *out, const struct jail_files *files, const struct diff_requ
 	struct pager pager;
 	pager_open(&pager, out);
 
-	const struct diffing diffing = {
-		{ pager.out, isatty(fileno(out)), screen_has_colour(out), request->binary }, changes, root
-	};
+	const struct diffing diffing = { { pager.out, isatty(fileno(out)), screen_has_colour(out),
+					   request->binary },
+					 changes,
+					 root };
 	for (size_t i = 0; rc == 0 && i < changes->count && !ferror(pager.out); i++)
 		if (selected[i])
 			rc = print_change(&diffing, &changes->items[i]);

@@ -64,7 +64,8 @@ static int write_contents(struct layer *layer, const struct file *file, const ch
 		ssize_t length = SYS(pread(file->fd, layer->buffer, CHUNK, at));
 
 		if (length <= 0)
-			return fail(length ? (int)length : -ESTALE, "cannot read %s in the jail", path);
+			return fail(length ? (int)length : -ESTALE, "cannot read %s in the jail",
+				    path);
 		if (lib.archive_write_data(layer->archive, layer->buffer, (size_t)length) < 0)
 			return archive_failure(layer);
 		at += length;
@@ -78,10 +79,12 @@ static bool belongs_in_image(const char *xattr)
 	return strcmp(xattr, "security.selinux") != 0;
 }
 
-static int write_entry(struct layer *layer, const char *path, const struct file *file, const char *link_to)
+static int write_entry(struct layer *layer, const char *path, const struct file *file,
+		       const char *link_to)
 {
 	const struct stat *found = &file->attributes;
-	bool has_contents = file->fd >= 0 && !link_to, one_owner = layer->changes->files.view->one_owner;
+	bool has_contents = file->fd >= 0 && !link_to,
+	     one_owner = layer->changes->files.view->one_owner;
 	/* As in a rootless container, the one user is the image's root. */
 	const struct stat attributes = { .st_mode = found->st_mode,
 					 .st_uid = one_owner ? 0 : found->st_uid,
@@ -100,8 +103,8 @@ static int write_entry(struct layer *layer, const char *path, const struct file 
 	else if (file->target)
 		lib.archive_entry_copy_symlink(entry, file->target);
 	for (size_t i = 0; i < file->xattr_count; i++)
-		lib.archive_entry_xattr_add_entry(entry, file->xattrs[i].name, file->xattrs[i].value,
-						  file->xattrs[i].size);
+		lib.archive_entry_xattr_add_entry(entry, file->xattrs[i].name,
+						  file->xattrs[i].value, file->xattrs[i].size);
 	/* A warning says that a name is not UTF-8, and has been stored as bytes. */
 	if (lib.archive_write_header(layer->archive, entry) < ARCHIVE_WARN)
 		return archive_failure(layer);
@@ -133,9 +136,11 @@ static int write_parents(struct layer *layer, const char *path)
 static int write_whiteout(struct layer *layer, const char *path)
 {
 	const char *name = path_name(path);
-	AUTO_FREE char *marker = xformat("%.*s" WHITEOUT_PREFIX "%s", (int)(name - path), path, name);
+	AUTO_FREE char *marker =
+		xformat("%.*s" WHITEOUT_PREFIX "%s", (int)(name - path), path, name);
 
-	return write_entry(layer, marker, &(struct file){ .attributes.st_mode = S_IFREG | 0644, .fd = -1 }, NULL);
+	return write_entry(layer, marker,
+			   &(struct file){ .attributes.st_mode = S_IFREG | 0644, .fd = -1 }, NULL);
 }
 
 static const char *why_left_out(const struct change *change)
@@ -171,7 +176,8 @@ static int write_change(struct layer *layer, const struct change *change)
 	struct inode_key key = inode_key(0, change->now.st_ino);
 	bool repeated = change->now.st_nlink > 1 && !S_ISDIR(change->now.st_mode) &&
 			!pathmap_put(&layer->first_names, key.text, change->path);
-	return write_file(layer, change->path, repeated ? pathmap_get(&layer->first_names, key.text) : NULL);
+	return write_file(layer, change->path,
+			  repeated ? pathmap_get(&layer->first_names, key.text) : NULL);
 }
 
 static int write_changes(struct layer *layer)
@@ -189,7 +195,8 @@ static int write_changes(struct layer *layer)
 		const struct change *change = &changes->items[i];
 
 		if (change->kind == CHANGE_RENAMED)
-			rc = write_change(layer, &(struct change){ CHANGE_DELETED, .path = change->base_path });
+			rc = write_change(layer, &(struct change){ CHANGE_DELETED,
+								   .path = change->base_path });
 	}
 	return rc;
 }
@@ -204,7 +211,9 @@ static int write_archive(struct layer *layer, int fd)
 		return archive_failure(layer);
 
 	int rc = write_changes(layer);
-	return rc == 0 && lib.archive_write_close(layer->archive) != ARCHIVE_OK ? archive_failure(layer) : rc;
+	return rc == 0 && lib.archive_write_close(layer->archive) != ARCHIVE_OK
+		       ? archive_failure(layer)
+		       : rc;
 }
 
 ssize_t layer_write(int fd, const struct jail_files *files, time_t time)
@@ -219,7 +228,8 @@ ssize_t layer_write(int fd, const struct jail_files *files, time_t time)
 	setlocale(LC_CTYPE, "C.UTF-8");
 
 	AUTO_FREE char *buffer = xrealloc(NULL, CHUNK, 1);
-	struct layer layer = { lib.archive_write_new(), lib.archive_entry_new(), changes, time, .buffer = buffer };
+	struct layer layer = { lib.archive_write_new(), lib.archive_entry_new(), changes, time,
+			       .buffer = buffer };
 	rc = write_archive(&layer, fd);
 	lib.archive_entry_free(layer.entry);
 	lib.archive_write_free(layer.archive);

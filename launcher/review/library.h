@@ -18,9 +18,8 @@ struct symbol {
 	static struct {                                                                            \
 		FUNCTIONS(LIBRARY_POINTER, variable)                                               \
 	}(variable);                                                                               \
-	static const struct symbol variable##_symbols[] = {                                        \
-		FUNCTIONS(LIBRARY_SYMBOL, variable){ NULL, NULL }                                  \
-	}
+	static const struct symbol variable##_symbols[] = { FUNCTIONS(LIBRARY_SYMBOL,              \
+								      variable){ NULL, NULL } }
 
 /* The library stays loaded. `package` is what the error tells the user to install. */
 int library_load(const char *file, const char *package, const struct symbol *symbols);

@@ -85,7 +85,8 @@ static unsigned git_mode(const struct file *file)
 	return file->target ? S_IFLNK : file->attributes.st_mode;
 }
 
-static void print_header(const struct patch_style *style, struct patch_side old, struct patch_side new)
+static void print_header(const struct patch_style *style, struct patch_side old,
+			 struct patch_side new)
 {
 	AUTO_FREE char *a = quote("a/", old.name), *b = quote("b/", new.name);
 
@@ -122,8 +123,12 @@ static void print_label(const struct patch_style *style, const char *mark, const
 
 static void print_escaped(const struct patch_style *style, struct bytes hunks, const char *margin)
 {
-	for (const char *line = hunks.data, *end; line < hunks.data + hunks.length; line = end + 1) {
-		const char *colour = *line == '+' ? GREEN : *line == '-' ? RED : *line == '@' ? CYAN : NULL;
+	for (const char *line = hunks.data, *end; line < hunks.data + hunks.length;
+	     line = end + 1) {
+		const char *colour = *line == '+'   ? GREEN
+				     : *line == '-' ? RED
+				     : *line == '@' ? CYAN
+						    : NULL;
 
 		end = memchr(line, '\n', (size_t)(hunks.data + hunks.length - line))
 			      ?: hunks.data + hunks.length;
@@ -162,7 +167,8 @@ static int print_text(const struct patch_style *style, struct patch_side old, st
 	if (rc < 0)
 		return rc;
 	if (!style->for_terminal && !is_safe_to_print(hunks)) {
-		patch_remark(style, new.name, "not safe to print, so escaped here and encoded below");
+		patch_remark(style, new.name,
+			     "not safe to print, so escaped here and encoded below");
 		print_escaped(style, hunks, "# ");
 		print_header(style, old, new);
 		return delta_print_binary(style->out, before, after);

@@ -50,7 +50,7 @@ static void scope_release(struct scope *scope)
 }
 
 static void parse_scope(const struct changes *changes, char *const *arguments, size_t count,
-		       struct scope *scope)
+			struct scope *scope)
 {
 	AUTO(pathmap_clear) struct pathmap changed = { 0 };
 
