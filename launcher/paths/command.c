@@ -86,7 +86,7 @@ static char *regular_file(const struct options *options, const char *path, mode_
 	return path_join(directory, slash + 1);
 }
 
-static const char *search_path(const struct options *options)
+const char *command_search_path(const struct options *options)
 {
 	for (size_t i = options->env.count; i-- > 0;)
 		if (strncmp(options->env.items[i], "PATH=", 5) == 0)
@@ -96,7 +96,7 @@ static const char *search_path(const struct options *options)
 
 static char *find_program(const struct options *options, const char *name)
 {
-	AUTO_FREE char *directories = xstrdup(search_path(options));
+	AUTO_FREE char *directories = xstrdup(command_search_path(options));
 
 	if (strchr(name, '/'))
 		return regular_file(options, name, ALLPERMS);

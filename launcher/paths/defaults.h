@@ -1,4 +1,4 @@
-/* The parts of path_rules_build(). Each adds to `rules`. */
+/* The rules that unionjail adds by itself, and what they know. */
 #pragma once
 
 #include "launcher/options.h"
@@ -15,3 +15,6 @@ void show_system(struct path_rules *rules);
 
 /* The command, the script that it is given, and the interpreters that run them. */
 void show_command(const struct options *options, struct path_rules *rules);
+
+/* The PATH on which the command is found. */
+const char *command_search_path(const struct options *options);

@@ -116,6 +116,16 @@ static int resolve_wildcards(const struct origin *origin, const struct path_rule
 	return 0;
 }
 
+/* A path that is in the jail as typed, and also leads into a layer, is ruled in both places. */
+static void add_through_layer(const struct origin *origin, const struct path_rule *rule,
+			      const char *path, struct path_rules *rules)
+{
+	AUTO_FREE char *inside = locate_host_path(origin->bases, path);
+
+	if (inside && locate_exists(origin->bases, inside))
+		path_rules_add_literal(rules, rule->kind, inside);
+}
+
 static int resolve_rule(const struct origin *origin, const struct path_rule *rule,
 			struct path_rules *rules)
 {
@@ -127,11 +137,14 @@ static int resolve_rule(const struct origin *origin, const struct path_rule *rul
 
 	/* "notes[1].txt" is a name if there is such a file. A rule that forbids takes it both ways.
 	 */
+	bool forbids = rule->kind == PATH_HIDE || rule->kind == PATH_READ_ONLY;
 	bool plain = !strpbrk(rule->pattern, "*?[\\");
 	bool named = plain || locate_exists(origin->bases, path);
 	if (named)
 		path_rules_add_literal(rules, rule->kind, path);
-	if (plain || (named && rule->kind != PATH_HIDE && rule->kind != PATH_READ_ONLY))
+	if (named && forbids)
+		add_through_layer(origin, rule, path, rules);
+	if (plain || (named && !forbids))
 		return 0;
 
 	const char *wild = pattern_wild_part(rule->pattern);

@@ -1,21 +1,15 @@
 /* The closing summary: what the run changed, what stood in its way, and the option that helps. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "common/alloc.h"
 #include "common/escape.h"
 #include "common/scope.h"
 #include "common/units.h"
-#include "launcher/paths/defaults.h"
 #include "launcher/report/tell.h"
 #include "launcher/review/screen.h"
 #include "launcher/review/status.h"
 
-#define SAY "unionjail: "
-
 enum {
 	MOST_CHANGES = 10,
-	MOST_PATHS = 5,
 	MOST_WATCHED = 40
 };
 
@@ -67,79 +61,11 @@ static void tell_findings(FILE *out, const struct options *options, const struct
 			findings->killed_at);
 }
 
-/* A list of paths whose title is printed with the first of them. */
-struct listing {
-	FILE *out;
-	const struct options *options;
-	const char *title;
-	size_t count;
-};
-
-static bool has_room(struct listing *listing)
+static void tell_full(FILE *out, uint64_t upper_bytes)
 {
-	if (listing->count++ == 0)
-		fprintf(listing->out, SAY "%s:\n", listing->title);
-	return listing->count <= MOST_PATHS;
-}
-
-static bool command_mentions(const struct options *options, const char *name)
-{
-	for (char *const *word = options->command; word && *word; word++)
-		if (strstr(*word, name))
-			return true;
-	return false;
-}
-
-static void list_hidden(void *context, const char *path)
-{
-	struct listing *listing = context;
-
-	if (is_history_file(path) && !command_mentions(listing->options, basename(path)))
-		return;
-	if (has_room(listing)) {
-		AUTO_FREE char *word = escape_shell_word(path);
-
-		fprintf(listing->out, "  --allow %s\n", word);
-	}
-}
-
-static void list_read_only(void *context, const char *path)
-{
-	struct listing *listing = context;
-
-	if (has_room(listing)) {
-		AUTO_FREE char *text = escape(path);
-
-		fprintf(listing->out, "  %s\n", text);
-	}
-}
-
-static void tell_paths(struct listing *listing, const struct notices *notices,
-		       enum union_notice notice, notice_visitor *list)
-{
-	bool whole = notices_each(notices, notice, list, listing);
-
-	if (listing->count > MOST_PATHS)
-		fprintf(listing->out, "  and %s%zu more, which --report FILE lists\n",
-			whole ? "" : "at least ", listing->count - MOST_PATHS);
-}
-
-static void tell_notices(FILE *out, const struct options *options, const struct outcome *outcome)
-{
-	const char *hidden = "the program asked for hidden paths. To let it see them, add";
-	const char *read_only = options->own_files_only
-					? "changes were refused here; --allow PATH permits one"
-					: "--read-only refused changes to";
-
-	tell_paths(&(struct listing){ out, options, hidden, 0 }, outcome->notices, NOTICE_HIDDEN,
-		   list_hidden);
-	tell_paths(&(struct listing){ out, options, read_only, 0 }, outcome->notices,
-		   NOTICE_READ_ONLY, list_read_only);
-	if (!outcome_met_full_disk(outcome))
-		return;
 	fputs(SAY "the jail's upper layer was full", out);
-	if (outcome->upper_bytes)
-		fprintf(out, " at %s", format_size(outcome->upper_bytes).text);
+	if (upper_bytes)
+		fprintf(out, " at %s", format_size(upper_bytes).text);
 	fputs("; --size SIZE gives it more space\n", out);
 }
 
@@ -170,7 +96,9 @@ void tell_summary(FILE *out, const struct options *options, const struct outcome
 	if (outcome->changes && outcome->changes->count)
 		tell_changes(out, options, outcome->changes);
 	if (outcome->notices)
-		tell_notices(out, options, outcome);
+		tell_withheld(out, options, outcome);
+	if (outcome_met_full_disk(outcome))
+		tell_full(out, outcome->upper_bytes);
 	if (outcome->network_tried)
 		fputs(SAY "the program tried the network, which is blocked; --net host allows it\n",
 		      out);

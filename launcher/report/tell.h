@@ -6,8 +6,13 @@
 #include "launcher/options.h"
 #include "launcher/report/outcome.h"
 
+#define SAY "unionjail: "
+
 /* Nothing at all when there is nothing to say. */
 void tell_summary(FILE *out, const struct options *options, const struct outcome *outcome);
+
+/* The summary's part on the paths that a rule kept from the program. */
+void tell_withheld(FILE *out, const struct options *options, const struct outcome *outcome);
 
 /* These record the error. */
 int tell_json(FILE *out, const struct options *options, const struct outcome *outcome);

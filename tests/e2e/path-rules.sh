@@ -141,13 +141,14 @@ test_no_route_changes_a_read_only_path() {
 	ln -s a/kept link
 	local route
 	for route in 'echo x >a/kept/file' 'echo x >>a/kept/file' 'rm a/kept/file' 'touch a/kept/new' \
-		'mkdir a/kept/new' 'chmod 600 a/kept/file' 'mv a/kept/file out' 'mv a/kept out' \
+		'mkdir a/kept/new' 'chmod 600 a/kept/file' 'mv a/kept/file out' \
 		'echo x >new; mv new a/kept/file' 'echo x >link/../kept/file' \
 		'mv a z && echo x >z/kept/file' 'ln a/kept/file l && echo x >l'; do
 		unionjail run -q sh -c "$route"
 		exits nonzero unionjail run --read-only a/kept/ sh -c "$route"
 		contains "$route: $err" 'Read-only file system'
 	done
+	exits 1 unionjail run --read-only a/kept mv a/kept out
 	same "$(unionjail run -q --read-only link sh -c 'touch a/new && cat a/kept/file')" \
 		'marker in a/kept/file'
 }

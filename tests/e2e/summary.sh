@@ -39,6 +39,17 @@ test_the_hint_for_a_hidden_path_works_as_typed() {
 	same "$err" ''
 }
 
+test_the_hint_leads_with_what_the_user_will_miss() {
+	mkdir -p ~/tools{1..9}/bin
+	echo 'cat data' >script
+	touch data
+	PATH=$(printf '%s:' ~/tools?/bin)$PATH
+	exits 1 unionjail run --own-files-only sh script
+	contains "$err" $'add:\n'"  --allow $PWD/data"
+	exits 0 unionjail run --own-files-only --read data sh script
+	same "$err" ''
+}
+
 test_each_run_of_a_started_jail_has_its_own_hints() {
 	echo marker >~/.netrc
 	unionjail start warm
