@@ -62,18 +62,36 @@ test_many_runs_at_once_leave_nothing_and_share_nothing() {
 	same "$(find "$HOME" "$TMPDIR" . -mindepth 1 ! -type d)" ""
 }
 
-# Starts a jail with limits in a session of its own, and sets $supervisor and $cgroups.
-start_limited_jail() {
-	setsid unionjail run "${LIMITS[@]}" sh -c 'cat /proc/self/cgroup; sleep 600; :' "$T" >membership &
+# start_jail OPTION...: in a session of its own. Sets $supervisor, and $cgroups to those it made.
+start_jail() {
+	setsid unionjail run "$@" sh -c 'echo started; sleep 600; :' "$T" >started &
 	supervisor=$!
-	eventually 10 test -s membership
-	name=$(grep -o -m1 'unionjail-[0-9a-f]*' membership) || die "root got no cgroup on this host"
-	mapfile -t cgroups < <(jail_cgroups | grep "$name")
+	eventually 10 test -s started
+	mapfile -t cgroups < <(jail_cgroups | grep -F -f <(
+		grep -oh 'unionjail-.*' "/proc/$(pgrep -f "^sh .*$T")/cgroup"
+	))
+}
+
+start_limited_jail() {
+	start_jail "${LIMITS[@]}"
+	((${#cgroups[@]})) || die "root got no cgroup on this host"
+}
+
+test_a_run_without_limits_makes_no_cgroup_and_sleeps_when_idle() {
+	wakings() {
+		cat "/proc/$supervisor"/task/*/status | grep ctxt_switches
+	}
+	rests() {
+		[[ $(wakings) == "$(sleep 0.6 && wakings)" ]]
+	}
+	start_jail
+	same "${cgroups[*]}" ""
+	eventually 5 rests
+	kill "$supervisor"
 }
 
 root_test_a_killed_process_group_leaves_no_cgroup() {
 	start_limited_jail
-	exits 1 none_exist "${cgroups[@]}"
 	kill -9 -- "-$supervisor"
 	eventually 30 none_exist "${cgroups[@]}"
 }

@@ -23,7 +23,8 @@ jail() {
 
 # Gives a hog an input that stays open, so that it holds on to what it took.
 lingering() {
-	jail --timeout $((20 * PATIENCE)) "$@" < <(sleep 600)
+	[[ -p $T/silence ]] || mkfifo "$T/silence"
+	jail --timeout $((20 * PATIENCE)) "$@" <>"$T/silence"
 }
 
 test_timeout_ends_children_that_ignore_signals() {
@@ -122,17 +123,18 @@ test_files_in_memory_are_no_way_around_the_memory_limit() {
 test_the_report_names_the_means() {
 	exits 0 jail true
 	same "$(field enforced_by)" "{'cpu_time': None, 'memory': None, 'pids': 'rlimit'}"
-	exits 0 jail --cpu-time 1m --memory 1G --pids 9 cat /proc/self/cgroup
-	means=$(field enforced_by.cpu_time)-$(field enforced_by.memory)-$(field enforced_by.pids)
-	if [[ $out == *unionjail-* ]]; then
-		contains "$means" cgroup-v
-	else
-		same "$means" sampling-sampling-rlimit
-	fi
+	exits 0 jail --cpu-time 1m --memory 1G --pids 9 true
+	for resource in cpu_time:sampling memory:sampling pids:rlimit; do
+		[[ $(field "enforced_by.${resource%:*}") == @(cgroup-v[12]|"${resource#*:}") ]]
+	done
 }
 
-test_a_run_without_limits_makes_no_cgroup() {
-	lacks "$(unionjail run cat /proc/self/cgroup)" unionjail-
+root_test_limits_hold_where_no_cgroup_can_be_made() {
+	mount -t tmpfs none /sys/fs/cgroup
+	exits 137 lingering --memory 64M --cpu-time 1m hog touch 200
+	same "$(field enforced_by)" "{'cpu_time': 'sampling', 'memory': 'sampling', 'pids': 'rlimit'}"
+	exits 1 jail --pids 10 hog fork 100
+	same "$out" 9
 }
 
 test_a_named_cgroup_that_cannot_be_used_is_an_error() {
