@@ -16,7 +16,7 @@ enum {
 	/* What PTRACE_O_TRACESYSGOOD makes of SIGTRAP at an exit stop. */
 	SYSCALL_TRAP = SIGTRAP | 0x80,
 	/* The kernel reports the newest ready task, so busy new ones would starve the old. */
-	STOPS_BETWEEN_TURNS = 8,
+	STOPS_BETWEEN_TURNS = 2,
 };
 
 static int request(enum __ptrace_request what, pid_t tid, uintptr_t address, uintptr_t data)

@@ -56,7 +56,7 @@ static struct treatment treat(const struct tracer_config *config, size_t row, in
 	const struct ruling *ruling = &config->rules->rulings[row][variant];
 	struct treatment treatment = { .verdict = ruling->verdict, .result = ruling->result };
 	/* A withheld call keeps its ENOSYS, so that the C library falls back on a listed one. */
-	bool spared = ruling->listed || (syscall->traits & (VITAL | BENIGN)) ||
+	bool spared = ruling->listed || (syscall->traits & (SPARED | BENIGN)) ||
 		      (syscall != UNKNOWN_SYSCALL && (syscall->traits & WITHHELD));
 
 	if (has_rule(config->rules, CALL_ONLY) && !spared && ruling->verdict == VERDICT_ALLOW)

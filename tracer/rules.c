@@ -91,7 +91,7 @@ static bool reaches(enum call_rule_kind kind, const struct syscall *syscall, enu
 
 	if (how == BY_DETOUR)
 		return refuses;
-	if (how <= BY_GROUP && (syscall->traits & VITAL) && kind != CALL_TRACE)
+	if (how <= BY_GROUP && (syscall->traits & SPARED) && kind != CALL_TRACE)
 		return false;
 	return how != NOT_SELECTED;
 }

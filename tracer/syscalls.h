@@ -30,8 +30,8 @@ enum trait {
 	FORBIDDEN = 1 << 10,
 	/* Fails with ENOSYS in every jail, so that callers fall back on calls that we can judge. */
 	WITHHELD = 1 << 11,
-	/* A program cannot even end without it, so no group takes it away. */
-	VITAL = 1 << 12,
+	/* Refusing it would only derail the program, so a rule must name it to do so. */
+	SPARED = 1 << 12,
 	/* Reaches nothing outside the process, and comes and goes with timing or the C library. */
 	BENIGN = 1 << 13,
 	/* The launcher needs it after the filter is loaded. */

@@ -216,7 +216,8 @@ const struct syscall syscalls[] = {
 	       ARG_TIMESPEC) },
 	{ CALL(shutdown, GROUP_NET, NONE, ARG_FD, ARG_SHUTDOWN) },
 	{ CALL(getsockname, GROUP_NET, NONE, ARG_FD, ARG_SOCKADDR_OUT, ARG_POINTER) },
-	{ CALL(getpeername, GROUP_NET, NONE, ARG_FD, ARG_SOCKADDR_OUT, ARG_POINTER) },
+	/* On EPERM from this, `bash -c` takes itself for a remote login and runs .bashrc. */
+	{ CALL(getpeername, GROUP_NET | SPARED, NONE, ARG_FD, ARG_SOCKADDR_OUT, ARG_POINTER) },
 	{ CALL(getsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_SOCKET_OPTION,
 	       ARG_POINTER, ARG_POINTER) },
 	{ CALL(setsockopt, GROUP_NET, NONE, ARG_FD, ARG_SOCKET_LEVEL, ARG_SOCKET_OPTION,
@@ -235,8 +236,8 @@ const struct syscall syscalls[] = {
 	       ARG_POINTER) },
 	{ CALL(execveat, GROUP_PROCESS | GROUP_FILE, EXEC, ARG_DIRFD, ARG_PATH, ARG_ARGV,
 	       ARG_POINTER, ARG_AT_FLAGS) },
-	{ CALL(exit, GROUP_PROCESS | VITAL, EXIT, ARG_INT) },
-	{ CALL(exit_group, GROUP_PROCESS | VITAL | LAUNCHES, EXIT, ARG_INT) },
+	{ CALL(exit, GROUP_PROCESS | SPARED, EXIT, ARG_INT) },
+	{ CALL(exit_group, GROUP_PROCESS | SPARED | LAUNCHES, EXIT, ARG_INT) },
 	{ CALL(wait4, GROUP_PROCESS, WAIT, ARG_PID, ARG_STATUS_OUT, ARG_WAIT_FLAGS, ARG_POINTER) },
 	{ CALL(waitid, GROUP_PROCESS, WAIT, ARG_INT, ARG_PID, ARG_POINTER, ARG_WAIT_FLAGS,
 	       ARG_POINTER) },
@@ -263,7 +264,7 @@ const struct syscall syscalls[] = {
 	       ARG_SIZE) },
 	{ CALL(rt_sigprocmask, GROUP_SIGNAL | BENIGN, NONE, ARG_MASK_OP, ARG_SIGSET, ARG_SIGSET_OUT,
 	       ARG_SIZE) },
-	{ CALL(rt_sigreturn, GROUP_SIGNAL | VITAL, NONE, ARG_NONE) },
+	{ CALL(rt_sigreturn, GROUP_SIGNAL | SPARED, NONE, ARG_NONE) },
 	{ CALL(rt_sigpending, GROUP_SIGNAL, NONE, ARG_SIGSET_OUT, ARG_SIZE) },
 	{ CALL(rt_sigsuspend, GROUP_SIGNAL, NONE, ARG_SIGSET, ARG_SIZE) },
 	{ CALL(rt_sigtimedwait, GROUP_SIGNAL, NONE, ARG_SIGSET, ARG_POINTER, ARG_TIMESPEC,
@@ -272,7 +273,7 @@ const struct syscall syscalls[] = {
 	{ CALL(signalfd, GROUP_SIGNAL, SIGNALFD, ARG_FD, ARG_SIGSET, ARG_SIZE) },
 	{ CALL(signalfd4, GROUP_SIGNAL, SIGNALFD, ARG_FD, ARG_SIGSET, ARG_SIZE, ARG_FD_FLAGS) },
 	{ CALL(pause, GROUP_SIGNAL, NONE, ARG_NONE) },
-	{ CALL(restart_syscall, GROUP_SIGNAL | VITAL, NONE, ARG_NONE) },
+	{ CALL(restart_syscall, GROUP_SIGNAL | SPARED, NONE, ARG_NONE) },
 
 	/* Memory. */
 	{ CALL(brk, GROUP_MEMORY | BENIGN | RETURNS_ADDRESS, NONE, ARG_POINTER) },

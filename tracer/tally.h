@@ -1,3 +1,4 @@
+/* Filling in the tallies of `struct findings`. */
 #pragma once
 
 #include "tracer/tracer.h"

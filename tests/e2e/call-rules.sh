@@ -112,6 +112,12 @@ test_the_closer_rule_wins_and_then_the_later() {
 	gives "EDOM 0" --deny socket:EIO --deny socket:EDOM "${both[@]}"
 }
 
+test_denying_the_network_does_not_make_bash_read_its_start_up_file() {
+	echo 'echo read it' >~/.bashrc
+	same "$(jailed --deny @net bash -c :)" ""
+	same "$(jailed --deny getpeername bash -c :)" "read it"
+}
+
 test_no_rule_stops_the_command_from_starting() {
 	exits 0 jailed --deny execve sh -c 'echo started; /bin/true || echo refused'
 	same "$out" $'started\nrefused'

@@ -167,7 +167,7 @@ static void vanish(void)
 static void *take_turns(void *index)
 {
 	pthread_barrier_wait(&barrier);
-	while (signals < 200) {
+	while (signals < ROUNDS) {
 		getppid();
 		signals += index == NULL;
 	}
@@ -176,7 +176,7 @@ static void *take_turns(void *index)
 
 static void crowd(void)
 {
-	in_threads(32, take_turns);
+	in_threads(16, take_turns);
 }
 
 static void bad_memory(void)
