@@ -16,7 +16,7 @@ int command_diff(int argc, char **argv)
 {
 	AUTO_STORED(jail);
 	struct arguments arguments;
-	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 
 	if (rc != 0)
 		return rc < 0 ? rc : 0;

@@ -55,7 +55,7 @@ int command_export(int argc, char **argv)
 {
 	AUTO_STORED(jail);
 	struct arguments arguments;
-	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 	const char *output = arguments.flags[0];
 	time_t time;
 

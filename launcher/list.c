@@ -81,7 +81,7 @@ static int print_name(void *context, const char *name)
 int command_list(int argc, char **argv)
 {
 	struct arguments arguments;
-	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 
 	if (rc != 0)
 		return rc < 0 ? rc : 0;

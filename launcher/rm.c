@@ -25,7 +25,7 @@ static int remove_jail(const char *name)
 int command_rm(int argc, char **argv)
 {
 	struct arguments arguments;
-	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 	size_t failures = 0;
 
 	if (rc != 0)

@@ -43,7 +43,7 @@ int command_status(int argc, char **argv)
 	AUTO_STORED(jail);
 	AUTO(changes_release) struct changes *changes = NULL;
 	struct arguments arguments;
-	int rc = arguments_parse(&syntax, argc, argv, &arguments);
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 	const char *json = arguments.flags[FLAG_JSON], *nul = arguments.flags[FLAG_NUL];
 
 	if (rc != 0)

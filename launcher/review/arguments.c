@@ -76,7 +76,7 @@ static int parse_flags(const struct syntax *syntax, int argc, char **argv, struc
 	return 0;
 }
 
-int arguments_parse(const struct syntax *syntax, int argc, char **argv, struct arguments *result)
+int syntax_parse(const struct syntax *syntax, int argc, char **argv, struct arguments *result)
 {
 	*result = (struct arguments){ 0 };
 	optind = 0;

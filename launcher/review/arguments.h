@@ -28,4 +28,4 @@ struct arguments {
 };
 
 /* `argv[0]` is the command's name. Returns 1 when it has printed help. Records the error. */
-int arguments_parse(const struct syntax *syntax, int argc, char **argv, struct arguments *result);
+int syntax_parse(const struct syntax *syntax, int argc, char **argv, struct arguments *result);
