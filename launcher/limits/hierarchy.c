@@ -8,6 +8,7 @@
 
 #include "common/alloc.h"
 #include "common/io.h"
+#include "common/mount_table.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
@@ -49,23 +50,6 @@ static char *own_cgroup(const char *controller)
 	return NULL;
 }
 
-/* ID PARENT DEVICE ROOT MOUNT-POINT OPTIONS [TAG]... - TYPE SOURCE SUPER-OPTIONS */
-static char *directory_under_mount(char *line, const char *controller, const char *cgroup)
-{
-	const char *type = strstr(line, controller ? " - cgroup " : " - cgroup2 ");
-
-	if (!type || (controller && !lists(strrchr(type, ' '), controller)))
-		return NULL;
-	for (int skipped = 0; skipped < 3; skipped++)
-		strsep(&line, " ");
-
-	const char *root = strsep(&line, " ");
-	const char *mount_point = strsep(&line, " ");
-	if (!mount_point || !path_within(cgroup, root))
-		return NULL;
-	return xformat("%s%s", mount_point, cgroup + (root[1] ? strlen(root) : 0));
-}
-
 static bool may_make_cgroups_in(const char *directory, enum cgroup_version version)
 {
 	struct statfs filesystem;
@@ -76,22 +60,38 @@ static bool may_make_cgroups_in(const char *directory, enum cgroup_version versi
 	       faccessat(AT_FDCWD, directory, W_OK | X_OK, AT_EACCESS) == 0;
 }
 
+struct search {
+	const char *controller, *cgroup;
+	char *directory;
+};
+
+static int try_mount(void *context, const struct mount_line *mount)
+{
+	struct search *search = context;
+	const char *controller = search->controller;
+
+	if (strcmp(mount->type, controller ? "cgroup" : "cgroup2") != 0 ||
+	    (controller && !lists(mount->options, controller)) ||
+	    !path_within(search->cgroup, mount->root))
+		return 0;
+
+	const char *below = search->cgroup + (mount->root[1] ? strlen(mount->root) : 0);
+	AUTO_FREE char *directory = xformat("%s%s", mount->point, below);
+	if (!may_make_cgroups_in(directory, controller ? CGROUP_V1 : CGROUP_V2))
+		return 0;
+	search->directory = take_pointer(&directory);
+	return 1;
+}
+
 static char *own_directory(const char *controller)
 {
 	AUTO_FREE char *cgroup = own_cgroup(controller);
-	AUTO_FREE char *mounts = NULL;
+	struct search search = { controller, cgroup, NULL };
 
 	/* A cgroup outside our cgroup namespace shows as "/../NAME". */
-	if (!cgroup || strstr(cgroup, "/..") ||
-	    read_file_at(AT_FDCWD, "/proc/self/mountinfo", 64 * MIB, &mounts) < 0)
+	if (!cgroup || strstr(cgroup, "/.."))
 		return NULL;
-	for (char *rest = mounts, *line; (line = strsep(&rest, "\n"));) {
-		AUTO_FREE char *directory = directory_under_mount(line, controller, cgroup);
-
-		if (directory && may_make_cgroups_in(directory, controller ? CGROUP_V1 : CGROUP_V2))
-			return take_pointer(&directory);
-	}
-	return NULL;
+	return mount_table_scan(try_mount, &search) > 0 ? search.directory : NULL;
 }
 
 /* We never switch a controller on: that is for the owner of the parent to decide. */

@@ -41,7 +41,7 @@ user_test_a_fresh_clone_installs_and_packages_working_programs() {
 
 	mkdir -p root/var/lib/dpkg root/etc/apparmor.d/abi
 	touch root/etc/apparmor.d/abi/4.0
-	dpkg=(dpkg --root root --log /dev/null --force-{not-root,depends,script-chrootless})
+	dpkg=(dpkg --root "$PWD/root" --log /dev/null --force-{not-root,depends,script-chrootless})
 	"${dpkg[@]}" --install package.deb
 	main_job_works "$PWD/root/usr/bin"
 	cmp root/etc/apparmor.d/unionjail "$PROJECT/packaging/apparmor-profile"

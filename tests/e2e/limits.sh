@@ -167,3 +167,22 @@ test_six_submissions_get_their_verdicts_and_a_seventh_no_answer() {
 	done
 	same "$(grep -l 42 results/*.out)" results/right.out
 }
+
+# Only a cgroup that hands the memory controller down can be named, so elsewhere it is refused.
+root_test_a_named_cgroup_holds_the_limits_or_is_refused() {
+	hierarchy=$(findmnt -fnt cgroup2 -o TARGET) || die "this host has no cgroup v2"
+	own=$hierarchy$(sed -n 's/^0:://p' /proc/self/cgroup)
+	export UNIONJAIL_CGROUP=$own/${T##*/}
+	mkdir "$UNIONJAIL_CGROUP"
+	trap 'rmdir "$UNIONJAIL_CGROUP"' EXIT
+
+	exits 124 jail --cpu-time 300ms hog spin 5000
+	used=$(sed -n 's/^usage_usec //p' "$UNIONJAIL_CGROUP/cpu.stat")
+	holds "$used >= 300000"
+	exits 125 jail --memory 64M true
+	if grep -qw memory "$UNIONJAIL_CGROUP/cgroup.controllers"; then
+		echo +memory >"$UNIONJAIL_CGROUP/cgroup.subtree_control"
+		exits 137 lingering --memory 64M hog touch 200
+		same "$(field enforced_by.memory)" cgroup-v2
+	fi
+}
