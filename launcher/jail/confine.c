@@ -11,6 +11,7 @@
 #include "common/io.h"
 #include "common/mounts.h"
 #include "common/scope.h"
+#include "common/tree.h"
 #include "launcher/jail/channel.h"
 #include "launcher/jail/mounting.h"
 #include "launcher/jail/process.h"
@@ -56,16 +57,16 @@ static int copy_union(struct builder *builder)
 }
 
 /*
- * The root starts with no permissions, and the kernel drops a reply about its attributes if the
- * server invalidated them meanwhile.
+ * The root starts with no permissions, and the kernel drops a reply about its attributes if a
+ * change on the host made the server invalidate them meanwhile.
  */
 static int reach_union(struct builder *builder)
 {
-	int rc = -EACCES;
+	AUTO_CLOSE int inside = -EACCES;
 
-	for (int attempt = 0; rc == -EACCES && attempt < 8; attempt++)
-		rc = SYS(faccessat(builder->root, ".", F_OK, AT_EACCESS));
-	return rc;
+	for (int attempt = 0; inside == -EACCES && attempt < 3; attempt++)
+		inside = open_beneath(builder->root, "", O_PATH);
+	return inside < 0 ? inside : 0;
 }
 
 static int mount_system(struct builder *builder)

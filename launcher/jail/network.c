@@ -4,7 +4,6 @@
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <sched.h>
-#include <seccomp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -15,6 +14,7 @@
 #include "common/io.h"
 #include "common/scope.h"
 #include "common/units.h"
+#include "launcher/jail/bpf.h"
 #include "launcher/jail/plan.h"
 #include "launcher/remedies.h"
 
@@ -138,28 +138,24 @@ static int scope_abstract_sockets(void)
 
 /*
  * A filter cannot read an address, so it must refuse every Unix socket that could be given one.
- * That leaves connected pairs. SOCK_RAW is another name for SOCK_DGRAM here.
+ * That leaves the pairs that stay connected for life.
  */
 static int refuse_unix_sockets(void)
 {
-	const struct scmp_arg_cmp is_unix = SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, AF_UNIX);
-	const scmp_datum_t type_bits = 0xf, addressable[] = { SOCK_DGRAM, SOCK_RAW };
-	const uint32_t action = SCMP_ACT_ERRNO(EACCES);
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+	static const struct sock_filter code[] = {
+		BPF_TEST(BPF_JEQ, SYS_socket, 5, 0),
+		BPF_TEST(BPF_JEQ, SYS_socketpair, 0, 7),
+		BPF_LOAD(args[1]),
+		BPF_STMT(BPF_ALU | BPF_AND | BPF_K, (uint32_t) ~(SOCK_CLOEXEC | SOCK_NONBLOCK)),
+		BPF_TEST(BPF_JEQ, SOCK_STREAM, 4, 0),
+		BPF_TEST(BPF_JEQ, SOCK_SEQPACKET, 3, 0),
+		BPF_LOAD(args[0]),
+		BPF_TEST(BPF_JEQ, AF_UNIX, 0, 1),
+		BPF_RETURN(SECCOMP_RET_ERRNO | EACCES),
+		BPF_RETURN(SECCOMP_RET_ALLOW),
+	};
 
-	if (!filter)
-		return -ENOMEM;
-
-	int rc = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
-	if (rc == 0)
-		rc = seccomp_rule_add(filter, action, SCMP_SYS(socket), 1, is_unix);
-	for (size_t i = 0; rc == 0 && i < ARRAY_SIZE(addressable); i++)
-		rc = seccomp_rule_add(filter, action, SCMP_SYS(socketpair), 2, is_unix,
-				      SCMP_A1(SCMP_CMP_MASKED_EQ, type_bits, addressable[i]));
-	if (rc == 0)
-		rc = seccomp_load(filter);
-	seccomp_release(filter);
-	return rc;
+	return bpf_install(code, ARRAY_SIZE(code));
 }
 
 int network_shield_host(void)

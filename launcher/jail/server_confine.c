@@ -1,22 +1,17 @@
 #include "launcher/jail/server_confine.h"
 
-#include <linux/filter.h>
 #include <linux/fs.h>
 #include <linux/fuse.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
-#include <stddef.h>
+#include <string.h>
 #include <sys/capability.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 
 #include "common/error.h"
 #include "common/scope.h"
+#include "launcher/jail/bpf.h"
 #include "launcher/remedies.h"
-
-/* To reach files whatever their mode. An ordinary user has them only over their own files. */
-static const cap_value_t needed[] = { CAP_DAC_OVERRIDE, CAP_FOWNER };
 
 #define CALL SCMP_SYS
 
@@ -58,59 +53,40 @@ static const int calls[] = {
 };
 /* clang-format on */
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define TEST(kind, value, yes, no) BPF_JUMP(BPF_JMP | (kind) | BPF_K, (uint32_t)(value), yes, no)
-#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
-
-/* The calls that depend on an argument, and the verdicts. Arguments are little-endian. */
+/* The calls that depend on an argument, and the verdicts. */
 static const struct sock_filter ending[] = {
 	/* Threads only. clone3 gets ENOSYS, on which the C library falls back to this. */
-	TEST(BPF_JEQ, CALL(clone), 0, 2),
-	LOAD(args[0]),
-	TEST(BPF_JSET, CLONE_THREAD, 6, 5),
-	TEST(BPF_JEQ, CALL(ioctl), 0, 4),
-	LOAD(args[1]),
-	TEST(BPF_JEQ, FICLONE, 3, 0),
-	TEST(BPF_JEQ, FIONREAD, 2, 0),
-	TEST(BPF_JEQ, FUSE_DEV_IOC_CLONE, 1, 0),
-	RETURN(SECCOMP_RET_ERRNO | ENOSYS),
-	RETURN(SECCOMP_RET_ALLOW),
+	BPF_TEST(BPF_JEQ, CALL(clone), 0, 2),
+	BPF_LOAD(args[0]),
+	BPF_TEST(BPF_JSET, CLONE_THREAD, 6, 5),
+	BPF_TEST(BPF_JEQ, CALL(ioctl), 0, 4),
+	BPF_LOAD(args[1]),
+	BPF_TEST(BPF_JEQ, FICLONE, 3, 0),
+	BPF_TEST(BPF_JEQ, FIONREAD, 2, 0),
+	BPF_TEST(BPF_JEQ, FUSE_DEV_IOC_CLONE, 1, 0),
+	BPF_RETURN(SECCOMP_RET_ERRNO | ENOSYS),
+	BPF_RETURN(SECCOMP_RET_ALLOW),
 };
 
-/* A plain list, which the kernel turns into a bitmap. libseccomp takes a millisecond over it. */
+/* A plain list, which the kernel turns into a bitmap. Each match jumps to the last verdict. */
 static int load_filter(void)
 {
-	const struct sock_filter opening[] = { LOAD(arch),
-					       TEST(BPF_JEQ, seccomp_arch_native(), 1, 0),
-					       RETURN(SECCOMP_RET_KILL_PROCESS), LOAD(nr) };
-	struct sock_filter code[ARRAY_SIZE(opening) + ARRAY_SIZE(calls) + ARRAY_SIZE(ending)];
-	unsigned short length = 0;
+	struct sock_filter code[ARRAY_SIZE(calls) + ARRAY_SIZE(ending)];
 
 	_Static_assert(ARRAY_SIZE(code) <= UINT8_MAX, "a jump spans at most 255 instructions");
-	for (size_t i = 0; i < ARRAY_SIZE(opening); i++)
-		code[length++] = opening[i];
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++, length++)
-		code[length] = (struct sock_filter)TEST(
-			BPF_JEQ, calls[i], (uint8_t)(ARRAY_SIZE(code) - 2 - length), 0);
-	for (size_t i = 0; i < ARRAY_SIZE(ending); i++)
-		code[length++] = ending[i];
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-		return negative_errno();
-	return SYS(
-		prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ length, code }));
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		code[i] = (struct sock_filter)BPF_TEST(BPF_JEQ, calls[i],
+						       (uint8_t)(ARRAY_SIZE(code) - 2 - i), 0);
+	memcpy(code + ARRAY_SIZE(calls), ending, sizeof(ending));
+	return bpf_install(code, ARRAY_SIZE(code));
 }
 
+/* To read files whatever their mode. An ordinary user has it only over their own files. */
 static int keep_needed_capabilities(void)
 {
-	cap_t kept = cap_init();
-	int rc = kept ? 0 : -ENOMEM;
+	cap_t kept = cap_from_text("cap_dac_read_search=ep");
+	int rc = kept ? SYS(cap_set_proc(kept)) : -ENOMEM;
 
-	for (size_t i = 0; rc == 0 && i < ARRAY_SIZE(needed); i++)
-		rc = SYS(cap_set_flag(kept, CAP_PERMITTED, 1, &needed[i], CAP_SET));
-	if (rc == 0)
-		rc = SYS(cap_fill(kept, CAP_EFFECTIVE, CAP_PERMITTED));
-	if (rc == 0)
-		rc = SYS(cap_set_proc(kept));
 	cap_free(kept);
 	return rc;
 }

@@ -183,13 +183,16 @@ static bool follow_newline_mapping(struct terminal *terminal)
 /* False once the jail has closed its side. */
 static bool pass_output(struct terminal *terminal)
 {
-	/* More than a terminal holds, so that a read seldom ends between a CR and its LF. */
 	char text[2 * CHUNK];
-	ssize_t got = SYS(read(terminal->master, text, sizeof(text)));
+	ssize_t got = SYS(read(terminal->master, text, CHUNK));
 	size_t length = 0;
 
 	if (got <= 0)
 		return got == -EAGAIN || got == -EINTR;
+	/* A CR and its LF are written together, so the LF is there to be had. */
+	while (text[got - 1] == '\r' && (size_t)got < sizeof(text) &&
+	       read(terminal->master, text + got, 1) == 1)
+		got++;
 
 	bool doubled = follow_newline_mapping(terminal);
 	for (ssize_t i = 0; i < got; i++)

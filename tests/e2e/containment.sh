@@ -226,7 +226,7 @@ test_the_server_keeps_only_what_it_needs() {
 	server=$(pgrep -o -P $!)
 	for task in "/proc/$server/task/"*; do
 		same "$(grep -E '^(CapPrm|CapEff|NoNewPrivs|Seccomp):' "$task/status" | cut -f2 | xargs)" \
-			"000000000000000a 000000000000000a 1 2"
+			"0000000000000004 0000000000000004 1 2"
 	done
 	lacks "$(<"/proc/$server/mountinfo")" fuse.unionjail
 	kill $!

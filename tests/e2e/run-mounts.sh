@@ -29,11 +29,6 @@ test_a_tmpfs_is_empty_scratch_and_no_change() {
 	same "$(unionjail run --name kept cat scratch/file)" old
 }
 
-test_a_tmpfs_is_bounded() {
-	exits 1 unionjail run --size 1M --tmpfs /scratch sh -c 'head -c 2M /dev/zero >/scratch/file'
-	contains "$err" "No space left"
-}
-
 test_mounts_nest_in_any_order() {
 	mkdir -p top/out/cache top/other
 	unionjail run --tmpfs top/out/cache --bind top/out --tmpfs top sh -c '

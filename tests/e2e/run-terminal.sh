@@ -23,7 +23,7 @@ test_an_interactive_shell_has_job_control() {
 		shell.type("\x03")
 		shell.expect("inner> ")
 		assert "status 130" in shell.run("echo status $?", "inner> ")
-		shell.run("kill -9 %1; wait; exit 7")
+		shell.run("kill -9 %1; exec sh -c 'exit 7'")
 		assert "status 7" in shell.run("echo status $?")
 		assert not shell.is_raw()
 	END
@@ -175,9 +175,8 @@ test_ask_takes_each_answer() {
 
 test_neither_the_program_nor_earlier_typing_answers_a_question() {
 	drive <<-'END'
-		script = """echo began; until [ -e gate/open ]; do sleep 0.02; done
-		(for i in $(seq 50); do echo allow >/dev/tty; sleep 0.01; done; : >gate/tried) &
-		mkdir d || echo refused"""
+		script = """(echo began; until [ -e gate/asked ]; do :; done; echo allow >/dev/tty; : >gate/tried) &
+		until [ -e gate/open ]; do :; done; mkdir d || echo refused"""
 		os.mkdir("gate")
 		session = Session("sh", "-c", 'unionjail run --bind gate --ask mkdir sh -c "$0" </dev/null',
 		                  script)
@@ -186,6 +185,7 @@ test_neither_the_program_nor_earlier_typing_answers_a_question() {
 		session.expect("allow")
 		open("gate/open", "w").close()
 		session.expect(r"kill.*\? ")
+		open("gate/asked", "w").close()
 		until(lambda: os.path.exists("gate/tried"))
 		session.type("deny\n")
 		assert session.expect("\n") == "deny\r\n"

@@ -161,8 +161,9 @@ test_signals_are_forwarded() {
 
 test_ignored_and_blocked_signals_are_inherited_as_they_are() {
 	with=(env "--ignore-signal=HUP,CHLD" --block-signal=USR1)
-	same "$("${with[@]}" unionjail run grep '^Sig[BI]' /proc/self/status)" \
-		"$("${with[@]}" grep '^Sig[BI]' /proc/self/status)"
+	same "$("${with[@]}" unionjail run env --list-signal-handling true 2>&1)" \
+		"$("${with[@]}" env --list-signal-handling true 2>&1)"
+	contains "$("${with[@]}" env --list-signal-handling true 2>&1)" CHLD
 }
 
 test_the_environment_is_an_allow_list() {
@@ -178,7 +179,7 @@ test_a_base_needs_no_mount_points() {
 	cp "$(command -v busybox)" tree/bin
 	ldd tree/bin/busybox | grep -o '/[^ ]*' | xargs -r cp --parents -t tree || true
 	exits 0 unionjail run --base tree --tmpfs /scratch /bin/busybox sh -c '
-		echo >/dev/null; echo >/scratch/file; ls -d /proc/self /sys/fs; pwd'
+		echo >/dev/null; echo >/scratch/file; echo /proc/sel? /sys/f?; pwd'
 	same "$(xargs <<<"$out") $err" "/proc/self /sys/fs / "
 }
 
