@@ -1,15 +1,14 @@
 #include "launcher/jail/exposure.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
+#include "launcher/paths/locate.h"
 #include "unionfuse/base/matcher.h"
 
 struct walk {
@@ -21,18 +20,6 @@ struct walk {
 	int fd;
 	const struct match *match;
 };
-
-static int read_host_link(void *context, const char *path, char **target)
-{
-	char text[PATH_MAX];
-	ssize_t length = SYS(readlink(path, text, sizeof(text)));
-
-	(void)context;
-	if (length < 0)
-		return (int)length;
-	*target = xstrndup(text, (size_t)length);
-	return 0;
-}
 
 static bool is_bound(const struct options *options, const char *path)
 {
@@ -80,26 +67,6 @@ static int judge_entry(void *context, const struct dirent64 *entry)
 	return is_directory ? descend(walk, entry->d_name, path, &match) : 0;
 }
 
-static struct match match_of(const struct pattern *rules, const char *path)
-{
-	AUTO_FREE char *names = xstrdup(path);
-	struct match match = match_root(rules, false);
-
-	for (char *rest, *name = strtok_r(names, "/", &rest); name;
-	     name = strtok_r(NULL, "/", &rest)) {
-		struct match next = match_step(&match, name);
-
-		match_release(&match);
-		match = next;
-	}
-	return match;
-}
-
-static void release_rules(struct pattern **rules)
-{
-	matcher_free(*rules);
-}
-
 int exposure_each(const struct jail_plan *plan, const char *bind, exposure_visitor *visit,
 		  void *context)
 {
@@ -107,10 +74,10 @@ int exposure_each(const struct jail_plan *plan, const char *bind, exposure_visit
 	if (path_within(bind, "/dev"))
 		return 0;
 
-	AUTO(release_rules)
-	struct pattern *rules =
-		matcher_compile(plan->view.rules, plan->view.rule_count, read_host_link, NULL);
-	AUTO(match_release) struct match match = match_of(rules, bind);
+	const struct strings host = { 0 };
+	AUTO(locate_rules_release)
+	struct pattern *rules = locate_rules(&host, plan->view.rules, plan->view.rule_count);
+	AUTO(match_release) struct match match = locate_match(rules, bind);
 	if (match.verdict.sealed)
 		return refuse(-EPERM, "cannot bind %s: no jail may see the stored jails", bind);
 

@@ -1,7 +1,6 @@
 #include "launcher/jail/server_process.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mount.h>
@@ -197,8 +196,12 @@ static int serve(const struct server_orders *orders)
 	if (orders->listener >= 0)
 		return keeper_serve(orders, fs, server_ended_fd(server), layers.upper);
 
-	struct pollfd ended = { server_ended_fd(server), POLLIN, 0 };
-	return TEMP_FAILURE_RETRY(poll(&ended, 1, -1)) < 0 ? negative_errno() : 0;
+	rc = server_finish(server);
+	if (rc < 0)
+		return rc;
+	/* The mount ends with every run. To exit now would pass for a crash, so we await the kill.
+	 */
+	return channel_receive(orders->parent, "the supervisor", &(struct message){ 0 });
 }
 
 void server_process_main(const struct server_orders *orders)

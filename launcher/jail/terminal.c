@@ -198,12 +198,12 @@ static bool pass_output(struct terminal *terminal)
 	for (ssize_t i = 0; i < got; i++)
 		if (!doubled || text[i] != '\r' || i + 1 == got || text[i + 1] != '\n')
 			text[length++] = text[i];
-	/* With the screen gone, output is dropped so that the program does not block on it. */
+	/* A failure is a hang-up, which poll reports next. */
 	(void)relay_write(terminal->screen, text, length);
 	return true;
 }
 
-/* False once the real terminal has hung up. */
+/* False if the keyboard cannot be read. */
 static bool pass_keys(struct terminal *terminal)
 {
 	LOCKED(terminal);
@@ -241,9 +241,17 @@ static void choose_watched(struct terminal *terminal, bool listening, struct pol
 	watched[WATCH_WAKE] = (struct pollfd){ terminal->wake, POLLIN, 0 };
 	watched[WATCH_MASTER] = (struct pollfd){ terminal->paused ? -1 : terminal->master,
 						 pending ? POLLIN | POLLOUT : POLLIN, 0 };
-	watched[WATCH_KEYBOARD] = (struct pollfd){
-		listening && terminal->is_raw && !pending ? terminal->keyboard : -1, POLLIN, 0
-	};
+	watched[WATCH_KEYBOARD] =
+		(struct pollfd){ terminal->keyboard,
+				 listening && terminal->is_raw && !pending ? POLLIN : 0, 0 };
+}
+
+/* Closing the master hangs the private terminal up as well. */
+static void hang_up(struct terminal *terminal)
+{
+	LOCKED(terminal);
+
+	close_fd(&terminal->master);
 }
 
 static void *relay(void *context)
@@ -260,9 +268,12 @@ static void *relay(void *context)
 			(void)eventfd_read(terminal->wake, &count);
 			continue;
 		}
+		if (watched[WATCH_KEYBOARD].revents & ~POLLIN) {
+			hang_up(terminal);
+			return NULL;
+		}
 		if (watched[WATCH_KEYBOARD].revents || (watched[WATCH_MASTER].revents & POLLOUT))
-			listening = pass_keys(terminal) && listening &&
-				    !(watched[WATCH_KEYBOARD].revents & ~POLLIN);
+			listening &= pass_keys(terminal);
 		if ((watched[WATCH_MASTER].revents & ~POLLOUT) && !pass_output(terminal))
 			return NULL;
 	}
@@ -353,8 +364,11 @@ void terminal_resize(struct terminal *terminal)
 {
 	struct winsize size;
 
-	if (terminal && ioctl(terminal->keyboard, TIOCGWINSZ, &size) == 0)
-		(void)ioctl(terminal->master, TIOCSWINSZ, &size);
+	if (!terminal || ioctl(terminal->keyboard, TIOCGWINSZ, &size) < 0)
+		return;
+
+	LOCKED(terminal);
+	(void)ioctl(terminal->master, TIOCSWINSZ, &size);
 }
 
 void terminal_finish(struct terminal *terminal)

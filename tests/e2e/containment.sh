@@ -52,7 +52,8 @@ test_the_kernels_controls_are_covered() {
 	for path in /proc/{sys,sysrq-trigger,irq,bus,fs,kcore,keys,kallsyms,timer_list,acpi,scsi} /sys; do
 		[[ ! -e $path ]] || grep -q " $path ro," <<<"$mounts" || die "$path is not covered"
 	done
-	writable=$(unionjail run --root find /proc /sys -path '/proc/[0-9]*' -prune -o -type f -writable -print)
+	writable=$(unionjail run --root find /proc /sys \
+		'(' -path '/proc/[0-9]*' -o -type d ! -readable ')' -prune -o -type f -writable -print)
 	same "$(grep -v ^/proc/pressure/ <<<"$writable" || true)" ""
 	test -n "$(head -c 9 /proc/kallsyms)"
 	same "$(unionjail run --root cat /proc/kallsyms /proc/keys /proc/timer_list)" ""
@@ -152,6 +153,7 @@ test_swapping_a_directory_for_a_link_never_reaches_the_canary() {
 	echo plain >base/dir/file
 	ln -s "$T/canary" base/link
 	(
+		eventually 10 test -s "$T/seen"
 		for ((round = 0; round < 100000; round++)); do
 			[[ ! -e finished ]] || break
 			mv -T base/dir base/aside && mv -T base/link base/dir
@@ -159,11 +161,11 @@ test_swapping_a_directory_for_a_link_never_reaches_the_canary() {
 		done
 	) &
 	reader='for i in $(seq 1000); do cat base/dir/file; echo x >>base/dir/other; done 2>&1; true'
-	seen=$(unionjail run --quiet --hide "$T/canary" sh -c "$reader")
+	unionjail run --quiet --hide "$T/canary" sh -c "$reader" >"$T/seen"
 	touch finished
 	wait $!
-	contains "$seen" plain
-	lacks "$seen" MARKER
+	grep -q plain "$T/seen"
+	exits 1 grep MARKER "$T/seen"
 	same "$(ls "$T/canary")" file
 	same "$(unionjail run cat base/link/file)" MARKER
 }

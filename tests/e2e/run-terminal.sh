@@ -153,6 +153,11 @@ test_a_hang_up_ends_the_run() {
 		session.expect("began")
 		os.close(session.master)
 		assert os.waitstatus_to_exitcode(os.waitpid(session.pid, 0)[1]) == 129
+
+		session = jailed("sh", "-c", "trap '' HUP; echo began; read -r line || exit 5")
+		session.expect("began")
+		os.close(session.master)
+		assert os.waitstatus_to_exitcode(os.waitpid(session.pid, 0)[1]) == 5
 	END
 }
 
