@@ -119,6 +119,71 @@ test_new_host_file_is_not_taken_for_one_that_the_jail_changed() {
 	unserve
 }
 
+# As when the host upgrades a library under a running program.
+test_file_in_use_keeps_its_contents_when_the_host_replaces_or_removes_it() {
+	may_mount
+	mkdir base
+	head -c 4M /dev/urandom | tee base/{replaced,removed} >old
+	serve_layers
+	exec 3<mnt/replaced 4<mnt/removed
+	dd bs=1 count=1 status=none of=replaced <&3
+	dd bs=1 count=1 status=none of=removed <&4
+	head -c 3M /dev/urandom >base/new
+	mv base/new base/replaced
+	rm base/removed
+	shows_the_base
+	cat <&3 >>replaced
+	cat <&4 >>removed
+	exec 3<&- 4<&-
+	cmp old replaced
+	cmp old removed
+	unserve
+}
+
+test_reader_follows_a_file_that_the_host_appends_to() {
+	may_mount
+	mkdir base
+	echo one >base/log
+	serve_layers
+	exec 3<mnt/log
+	same "$(cat <&3)" one
+	echo two >>base/log
+	a_second_later
+	same "$(cat <&3)" two
+	exec 3<&-
+	unserve
+}
+
+test_working_directory_stays_live_when_the_host_renames_it() {
+	may_mount
+	mkdir -p base/project/src
+	echo old >base/project/src/f
+	serve_layers
+	(
+		cd mnt/project/src || exit
+		same "$(cat f)" old
+		mv "$T/work/base/project" "$T/work/base/renamed"
+		echo new >"$T/work/base/renamed/src/g"
+		a_second_later
+		same "$(ls "$T/work/mnt")" renamed
+		same "$(cat f g)" $'old\nnew'
+	)
+	unserve
+}
+
+test_first_write_builds_on_the_hosts_latest_version() {
+	may_mount
+	mkdir base
+	echo one | tee base/{edited,replaced} >/dev/null
+	serve_layers
+	warm_up
+	echo two >>base/edited
+	printf 'one\ntwo\n' >new && mv new base/replaced
+	echo three | tee -a mnt/{edited,replaced} >/dev/null
+	same "$(cat mnt/edited mnt/replaced | xargs)" "one two three one two three"
+	unserve
+}
+
 test_edit_through_a_link_outside_the_base_shows_within_a_second() {
 	may_mount
 	mkdir base

@@ -188,6 +188,20 @@ test_upper_that_overlaps_a_lower_is_refused() {
 	same "$(snapshot .)" "$before"
 }
 
+test_upper_of_an_unknown_format_is_refused_and_left_alone() {
+	may_mount
+	make_layers a
+	serve_layers a
+	chmod 600 mnt/common
+	unserve
+	version=up/.wh..wh.meta/version
+	test -f "$version"
+	echo 999 >"$version"
+	before=$(snapshot up)
+	refused lowerdir=a,upperdir=up,workdir=work format
+	same "$(snapshot up)" "$before"
+}
+
 test_bad_options_are_refused_by_name() {
 	may_mount
 	make_layers a
