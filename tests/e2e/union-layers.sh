@@ -89,7 +89,7 @@ test_plain_layers_have_no_markers() {
 }
 
 numbers() {
-	find mnt -printf '%D %i %P\n' | sort -k 3
+	find mnt -printf '%i %P\n' | sort -k 2
 }
 
 # Each new tmpfs counts its inodes from the same start.
@@ -100,8 +100,8 @@ test_inode_numbers_are_unique_and_stable_across_filesystems() {
 	serve_layers a:b
 	touch mnt/new{1..20}
 	before=$(numbers)
-	same "$(cut -d ' ' -f 1 <<<"$before" | sort -u | wc -l)" 1
-	same "$(cut -d ' ' -f 2 <<<"$before" | sort -u | wc -l)" 82
+	same "$(find mnt -printf '%D\n' | sort -u | wc -l)" 1
+	same "$(cut -d ' ' -f 1 <<<"$before" | sort -u | wc -l)" 82
 	chmod 600 mnt/a1 mnt/b1 mnt/nested/nested1
 	diff <(echo "$before") <(numbers)
 	unserve

@@ -8,6 +8,15 @@ warm_up() {
 	for _ in 1 2; do snapshot mnt >/dev/null; done
 }
 
+is_stopped() {
+	! grep -qv ') T ' "/proc/$1"/task/*/stat
+}
+
+stop_server() {
+	kill -STOP "${servers[$1]}"
+	eventually 20 is_stopped "${servers[$1]}"
+}
+
 # The promise is one second, so the view is taken once, after that long.
 a_second_later() {
 	sleep "$PATIENCE"
@@ -179,6 +188,7 @@ test_first_write_builds_on_the_hosts_latest_version() {
 	warm_up
 	echo two >>base/edited
 	printf 'one\ntwo\n' >new && mv new base/replaced
+	a_second_later
 	echo three | tee -a mnt/{edited,replaced} >/dev/null
 	same "$(cat mnt/edited mnt/replaced | xargs)" "one two three one two three"
 	unserve
@@ -202,7 +212,7 @@ test_host_edits_show_when_thousands_come_at_once() {
 	serve_layers
 	warm_up
 	# More events than inotify queues, while nobody reads them.
-	kill -STOP "${servers[mnt]}"
+	stop_server mnt
 	printf '%s\n' base/{1..30}/{1..300} | xargs touch
 	kill -CONT "${servers[mnt]}"
 	a_second_later
@@ -249,8 +259,8 @@ is_waiting() {
 test_hung_mount_in_the_base_stalls_only_its_own_readers() {
 	may_mount
 	serve_with_a_slow_part
-	stat mnt/slow/{1..40}
-	kill -STOP "${servers[base/slow]}"
+	stat mnt/slow/{1..40} >/dev/null
+	stop_server base/slow
 	for name in {1..40}; do
 		dd if="mnt/slow/$name" of="copy$name" status=none &
 		readers+=($!)
@@ -267,7 +277,7 @@ test_copy_up_that_takes_forever_stalls_nobody_else() {
 	may_mount
 	serve_with_a_slow_part
 	exec 3>>mnt/d/stuck
-	kill -STOP "${servers[base/slow]}"
+	stop_server base/slow
 	env echo tail >&3 &
 	writer=$!
 	exec 3>&-

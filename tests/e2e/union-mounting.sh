@@ -212,5 +212,5 @@ test_bad_options_are_refused_by_name() {
 	refused lowerdir=a,tmpfs=lots lots
 	refused lowerdir=a,tmpfs=1M,upperdir=up,workdir=work tmpfs
 	refused lowerdir=a,uperdir=up uperdir
-	refused dirs=up:a=rw rw
+	refused dirs=up:a=rw writable
 }

@@ -59,11 +59,15 @@ static void describe_time(FILE *out, const char *label, struct timespec time)
 
 void describe_attributes(FILE *out, const struct stat *attributes, enum detail detail)
 {
-	fprintf(out, " mode %o owner %u:%u links %ju", attributes->st_mode, attributes->st_uid,
-		attributes->st_gid, (uintmax_t)attributes->st_nlink);
+	mode_t mode = attributes->st_mode;
+
+	if (detail == AFTER_A_CRASH && S_ISREG(mode))
+		mode &= ~(mode_t)(S_ISUID | S_ISGID);
+	fprintf(out, " mode %o owner %u:%u links %ju", mode, attributes->st_uid, attributes->st_gid,
+		(uintmax_t)attributes->st_nlink);
 	if (!S_ISDIR(attributes->st_mode))
 		fprintf(out, " size %jd", (intmax_t)attributes->st_size);
-	if (detail == WITHOUT_TIMES)
+	if (detail == AFTER_A_CRASH)
 		return;
 	if (detail == WITH_EXACT_TIMES || attributes->st_mtime < CHOSEN_TIMES_END)
 		describe_time(out, "mtime", attributes->st_mtim);

@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 
 enum detail {
-	/* A crash may come between a change and the times that go with it. */
-	WITHOUT_TIMES,
+	/*
+	 * Any filesystem may crash between a change and the times that go with it, or between
+	 * dropping a file's set-id bits and the write that this is for. Both are left out.
+	 */
+	AFTER_A_CRASH,
 	/* A time that a step chose is given, and any other reads "now". */
 	WITH_CHOSEN_TIMES,
 	/* For holding a tree against its earlier self. */

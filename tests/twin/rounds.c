@@ -160,10 +160,10 @@ void round_of_kills(const struct round *round)
 		mount_await_kill();
 		mount_start(round->server);
 
-		AUTO_FREE char *without = twin_difference(twin, WITHOUT_TIMES);
+		AUTO_FREE char *without = twin_difference(twin, AFTER_A_CRASH);
 		if (without)
 			twin_follow(twin);
-		AUTO_FREE char *with = without ? twin_difference(twin, WITHOUT_TIMES) : NULL;
+		AUTO_FREE char *with = without ? twin_difference(twin, AFTER_A_CRASH) : NULL;
 		if (with)
 			twin_fail(twin, "a kill tore the last step. Without it:\n%s\nWith it:\n%s",
 				  without, with);
