@@ -15,7 +15,7 @@
 #include "launcher/limits/figures.h"
 
 struct footprint {
-	uint64_t resident, private, shared, largest_ever;
+	uint64_t resident, private, shared, cached, largest_ever;
 };
 
 /*
@@ -38,6 +38,8 @@ static bool add_process(const struct census *census, pid_t thread, const struct 
 	sum->private +=
 		KIB * (figure_in(text, source->anonymous) + figure_in(text, source->swapped));
 	sum->shared += KIB * figure_in(text, source->shared);
+	/* Only `status` has these two. */
+	sum->cached += KIB * figure_in(text, "RssFile:");
 	sum->largest_ever = MAX(sum->largest_ever, KIB * figure_in(text, "VmHWM:"));
 	return true;
 }
@@ -128,7 +130,7 @@ static uint64_t memfd_bytes(const struct census *census)
 	return tally.bytes;
 }
 
-bool footprint_exceeds(const struct census *census, uint64_t limit)
+bool footprint_exceeds(const struct census *census, uint64_t limit, uint64_t *most_cached)
 {
 	/* Twice, since a page's share grows when another process that maps it exits meanwhile. */
 	static const struct source *const readings[] = { &rough, &exact, &exact };
@@ -137,6 +139,7 @@ bool footprint_exceeds(const struct census *census, uint64_t limit)
 	for (size_t i = 0; i < ARRAY_SIZE(readings); i++) {
 		struct footprint sum = add_up(census, readings[i]);
 
+		*most_cached = MAX(*most_cached, sum.cached);
 		/* The pages of a memfd that are mapped show in both. */
 		if (sum.private + MAX(sum.shared, in_memfds) <= limit)
 			return false;

@@ -12,5 +12,8 @@
 /* Raise `peak` to what is resident now, or to the most that one process ever had, in bytes. */
 void footprint_update_peak(const struct census *census, uint64_t *peak);
 
-/* Whether they hold more than `limit` bytes that the kernel could not drop and read again. */
-bool footprint_exceeds(const struct census *census, uint64_t limit);
+/*
+ * Whether they hold more than `limit` bytes that the kernel could not drop and read again. Raises
+ * `most_cached` to the bytes that they hold of the other kind: pages of files.
+ */
+bool footprint_exceeds(const struct census *census, uint64_t limit, uint64_t *most_cached);

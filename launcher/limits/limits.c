@@ -18,6 +18,8 @@
 #define LONGEST_PAUSE (250 * MILLISECOND)
 /* A pause lasts at least this many times as long as the look before it. */
 #define REST_FACTOR 8
+/* The pages of programs and libraries that we allow for having been mapped since the last look. */
+#define UNSEEN_CACHE (32 * MIB)
 
 struct limiter {
 	struct limits limits;
@@ -27,6 +29,7 @@ struct limiter {
 	int timer_fd;
 	/* 0 until the jail is attached. */
 	uint64_t start;
+	uint64_t most_cached;
 	struct usage usage;
 };
 
@@ -175,7 +178,8 @@ static void sample(struct limiter *limiter)
 	if (limiter->measure)
 		footprint_update_peak(&limiter->census, &usage->peak_memory_bytes);
 	if (samples_memory(limiter) &&
-	    footprint_exceeds(&limiter->census, limiter->limits.memory_bytes))
+	    footprint_exceeds(&limiter->census, limiter->limits.memory_bytes,
+			      &limiter->most_cached))
 		note_breach(limiter, BREACH_MEMORY);
 }
 
@@ -236,10 +240,15 @@ struct usage limits_finish(struct limiter *limiter, const struct rusage *reaped)
 {
 	const struct limits *limits = &limiter->limits;
 	struct usage *usage = &limiter->usage;
+	uint64_t largest = (uint64_t)reaped->ru_maxrss * KIB;
 
 	usage->cpu_time = MAX(usage->cpu_time,
 			      nanoseconds_of(reaped->ru_utime) + nanoseconds_of(reaped->ru_stime));
-	usage->peak_memory_bytes = MAX(usage->peak_memory_bytes, (uint64_t)reaped->ru_maxrss * KIB);
+	usage->peak_memory_bytes = MAX(usage->peak_memory_bytes, largest);
+	/* A process that passed the limit and ended between two looks still left its mark. */
+	if (samples_memory(limiter) &&
+	    largest > limits->memory_bytes + limiter->most_cached + UNSEEN_CACHE)
+		note_breach(limiter, BREACH_MEMORY);
 	/* The jail is over, so nothing is left to fail closed: the last figures that we have stand.
 	 */
 	if (read_cgroup_and_judge(limiter) < 0)

@@ -34,7 +34,8 @@ struct usage {
 	/* Nanoseconds, from limits_attach. */
 	uint64_t wall_time, cpu_time;
 	uint64_t peak_memory_bytes;
-	/* How each limit was held: "cgroup-v2", "cgroup-v1", "sampling" or "rlimit". NULL: unset. */
+	/* How each limit was held: "cgroup-v2", "cgroup-v1", "sampling" or "rlimit". NULL: unset.
+	 */
 	const char *cpu_means, *memory_means, *pids_means;
 };
 

@@ -58,6 +58,19 @@ test_memory_of_every_kind_counts() {
 	done
 }
 
+test_a_burst_of_memory_counts_even_while_the_supervisor_cannot_look() {
+	mkfifo go
+	unionjail run --report "$T/report" --memory 64M \
+		sh -c 'echo started; read -r _; hog touch 200 </dev/null' <>go >started &
+	eventually 10 test -s started
+	kill -STOP $!
+	echo >go
+	sleep "$PATIENCE"
+	kill -CONT $!
+	exits 137 wait $!
+	same "$(field verdict)" memory
+}
+
 test_memory_is_the_sum_over_all_processes() {
 	exits 137 lingering --memory 64M sh -c 'exec 3<&0; for i in 1 2 3 4; do hog touch 30 <&3 & done; wait'
 	same "$(field verdict)" memory
