@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/alloc.h"
+#include "common/lexical.h"
 #include "common/scope.h"
 #include "common/tree.h"
 
@@ -42,30 +43,22 @@ int path_order(const char *a, const char *b)
 	return rank(*a) - rank(*b);
 }
 
-static char *normalise(const char *path, bool follow)
-{
-	AUTO_FREE char *components = xstrdup(path);
-	char *result = (path[0] == '/' ? NULL : getcwd(NULL, 0)) ?: xstrdup("/");
-	for (char *rest = components, *name; (name = strsep(&rest, "/"));) {
-		if (!name[0] || strcmp(name, ".") == 0)
-			continue;
-
-		AUTO_FREE char *parent = result;
-		AUTO_FREE char *next =
-			strcmp(name, "..") == 0 ? path_parent(parent) : path_join(parent, name);
-		result = (follow ? realpath(next, NULL) : NULL) ?: take_pointer(&next);
-	}
-	return result;
-}
-
 char *path_absolute(const char *path)
 {
-	return normalise(path, false);
+	AUTO_FREE char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+
+	return lexical_path(here ?: "/", path);
 }
 
 char *path_real(const char *path)
 {
-	return realpath(path, NULL) ?: normalise(path, true);
+	char *real = realpath(path, NULL);
+	if (real)
+		return real;
+
+	AUTO_FREE char *absolute = path_absolute(path), *parent = path_parent(absolute);
+	AUTO_FREE char *real_parent = absolute[1] ? path_real(parent) : xstrdup("/");
+	return path_join(real_parent, path_name(absolute));
 }
 
 int make_private_path(const char *path)

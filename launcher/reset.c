@@ -12,6 +12,24 @@ static const struct syntax syntax = {
 	.max_operands = SIZE_MAX,
 };
 
+/* The host may now change those files as it likes, and that is no conflict. */
+static int forget_versions(const struct changes *changes, const struct names *paths)
+{
+	AUTO(pathmap_clear) struct pathmap dropped = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; i < paths->count; i++)
+		pathmap_add(&dropped, paths->items[i]);
+	for (size_t i = 0; rc == 0 && i < changes->count; i++) {
+		const struct change *change = &changes->items[i];
+
+		if (change->base_path && pathmap_above(&dropped, change->base_path) &&
+		    pathmap_above(&dropped, change->path))
+			rc = ledger_revise(changes->files.ledger_fd, change->base_path, NULL);
+	}
+	return rc < 0 ? fail(rc, "cannot update the jail's ledger") : 0;
+}
+
 static int reset_paths(const struct stored *jail, char *const *arguments, size_t count)
 {
 	AUTO(changes_release) struct changes *changes = NULL;
@@ -21,7 +39,7 @@ static int reset_paths(const struct stored *jail, char *const *arguments, size_t
 	if (rc < 0)
 		return rc;
 	select_paths(changes, arguments, count, &paths);
-	return stored_reset(jail, paths.items, paths.count);
+	return stored_reset(jail, paths.items, paths.count) ?: forget_versions(changes, &paths);
 }
 
 int command_reset(int argc, char **argv)

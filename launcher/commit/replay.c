@@ -95,18 +95,37 @@ static int write_contents(struct replaying *replaying, const struct file *file, 
 	return errno == ENXIO ? 0 : negative_errno();
 }
 
-static int dress(struct unionfs *fs, struct file *file, struct node *node)
+/* Those that a commit carries. The others are the base's business. */
+static int replace_xattrs(struct unionfs *fs, struct file *file, struct node *node)
 {
-	mode_t mode = file->attributes.st_mode;
-	unsigned what = SET_UID | SET_GID | (S_ISLNK(mode) ? 0 : SET_MODE) |
-			(S_ISREG(mode) ? SET_SIZE : 0) | SET_ATIME | SET_MTIME;
-	int rc = 0;
+	AUTO_FILE(present);
+	int rc = file_from_union(&present, fs, node);
 
+	file_filter_xattrs(&present, xattr_is_harmless);
 	file_filter_xattrs(file, xattr_is_harmless);
+	for (size_t i = 0; rc == 0 && i < present.xattr_count; i++)
+		rc = union_removexattr(fs, node, present.xattrs[i].name);
 	for (size_t i = 0; rc == 0 && i < file->xattr_count; i++)
 		rc = union_setxattr(fs, node, file->xattrs[i].name, file->xattrs[i].value,
 				    file->xattrs[i].size, 0);
-	return rc < 0 ? rc : union_setattr(fs, node, &file->attributes, what, &(struct stat){ 0 });
+	return rc;
+}
+
+/* Make a node of the same type like `file`. */
+static int fill(struct replaying *replaying, struct file *file, struct node *node)
+{
+	struct unionfs *fs = replaying->fs;
+	mode_t mode = file->attributes.st_mode;
+	unsigned what = SET_UID | SET_GID | (S_ISLNK(mode) ? 0 : SET_MODE) |
+			(S_ISREG(mode) ? SET_SIZE : 0) | SET_ATIME | SET_MTIME;
+	struct stat empty = { 0 }, result;
+	int rc = 0;
+
+	if (S_ISREG(mode))
+		rc = union_setattr(fs, node, &empty, SET_SIZE, &result)
+			     ?: write_contents(replaying, file, node);
+	return rc ?: replace_xattrs(fs, file, node)
+			     ?: union_setattr(fs, node, &file->attributes, what, &result);
 }
 
 static int create(struct replaying *replaying, const struct step *step, struct file *file,
@@ -126,11 +145,17 @@ static int create(struct replaying *replaying, const struct step *step, struct f
 		return union_link(replaying->fs, node, spot->dir, spot->name, &made);
 
 	int rc = union_create(replaying->fs, spot->dir, spot->name, &creation, &node, &made);
-	if (rc == 0 && S_ISREG(model->st_mode))
-		rc = write_contents(replaying, file, node);
 	if (rc == 0 && model->st_nlink > 1 && !S_ISDIR(model->st_mode))
 		pathmap_put(&replaying->nodes, key.text, node);
-	return rc < 0 ? rc : dress(replaying->fs, file, node);
+	return rc < 0 ? rc : fill(replaying, file, node);
+}
+
+/* An edit in place keeps the file's identity, without which some edits count as no change. */
+static bool can_refill(const struct stat *old, const struct stat *new)
+{
+	return (S_ISDIR(old->st_mode) && S_ISDIR(new->st_mode)) ||
+	       (S_ISREG(old->st_mode) && S_ISREG(new->st_mode) && old->st_nlink == 1 &&
+		new->st_nlink == 1);
 }
 
 /* The jail may have the same version there still: see consider_reset(). */
@@ -152,9 +177,9 @@ static int bring(struct replaying *replaying, const struct step *step, const str
 		return rc;
 	if (step->kind == STEP_REWRITE)
 		file.attributes.st_mode = step->after.mode;
-	if (S_ISDIR(file.attributes.st_mode) && union_resolve(fs, step->path, &node, &found) == 0 &&
-	    S_ISDIR(found.st_mode))
-		return dress(fs, &file, node);
+	if (union_resolve(fs, step->path, &node, &found) == 0 &&
+	    can_refill(&found, &file.attributes))
+		return fill(replaying, &file, node);
 	return clear(fs, spot) ?: create(replaying, step, &file, spot);
 }
 

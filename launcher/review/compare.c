@@ -181,7 +181,7 @@ static bool same_nodes(struct sides *sides, struct node *old, const struct stat 
 	    file_from_union(&after, sides->jail, new) < 0)
 		return S_ISDIR(was->st_mode) || (S_ISREG(was->st_mode) && was->st_size == 0);
 	return file_same_contents(&before, &after) &&
-	       (!same_inode || file_same_xattrs(&before, &after));
+	       ((!same_inode && after.xattr_count == 0) || file_same_xattrs(&before, &after));
 }
 
 bool compare_files(struct sides *sides, const char *path, const char *base_path)

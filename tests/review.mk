@@ -1,0 +1,1 @@
+$(BUILD)/tests/probes/standalone: CFLAGS += -static-pie
