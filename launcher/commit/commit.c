@@ -32,7 +32,7 @@ static int make_plan(struct plan *plan, const struct commit_request *request)
 		return request->path_count ? refuse(-ENOENT, "there is nothing to commit there")
 					   : 0;
 	plan->sites = xalloc(plan->changes->count * sizeof(*plan->sites));
-	plan_add_parents(plan);
+	plan_widen(plan);
 
 	int rc = plan_survey(plan) ?: plan_resets(plan);
 	if (rc == 0 && plan->objections.counts[OBJECTION_IMPASSE] == 0)

@@ -6,7 +6,45 @@
 #include "common/scope.h"
 #include "launcher/commit/plan.h"
 
-void plan_add_parents(struct plan *plan)
+/* The changes that name one file before or after are a set, of which one stands for all. */
+static size_t *leader_of(size_t *leaders, size_t index)
+{
+	while (leaders[index] != index)
+		index = leaders[index] = leaders[leaders[index]];
+	return &leaders[index];
+}
+
+/* To commit a file under only some of its names would make two files of it. */
+static void add_other_names(struct plan *plan)
+{
+	const struct changes *changes = plan->changes;
+	AUTO_FREE size_t *leaders = xrealloc(NULL, changes->count, sizeof(*leaders));
+	AUTO(pathmap_clear) struct pathmap files = { 0 };
+
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct change *change = &changes->items[i];
+
+		leaders[i] = i;
+		if (change->now.st_nlink > 1 && !S_ISDIR(change->now.st_mode) && !change->twin)
+			pathmap_put(&files, inode_key(0, change->now.st_ino).text, &leaders[i]);
+	}
+	for (size_t i = 0; files.entries && i < changes->count; i++) {
+		const ino_t inos[] = { changes->items[i].was.st_ino, changes->items[i].now.st_ino };
+
+		for (size_t side = 0; side < ARRAY_SIZE(inos); side++) {
+			const size_t *first = pathmap_get(&files, inode_key(0, inos[side]).text);
+
+			if (first)
+				*leader_of(leaders, i) = *leader_of(leaders, *first);
+		}
+	}
+	for (size_t i = 0; i < changes->count; i++)
+		plan->selected[*leader_of(leaders, i)] |= plan->selected[i];
+	for (size_t i = 0; i < changes->count; i++)
+		plan->selected[i] = plan->selected[*leader_of(leaders, i)];
+}
+
+static void add_parents(struct plan *plan)
 {
 	const struct changes *changes = plan->changes;
 	AUTO(pathmap_clear) struct pathmap needed = { 0 };
@@ -18,6 +56,12 @@ void plan_add_parents(struct plan *plan)
 		if (adds_directory(&changes->items[i]) &&
 		    pathmap_get(&needed, changes->items[i].path))
 			plan->selected[i] = true;
+}
+
+void plan_widen(struct plan *plan)
+{
+	add_other_names(plan);
+	add_parents(plan);
 }
 
 /* The changes that stay in the jail. */

@@ -150,6 +150,19 @@ static int create(struct replaying *replaying, const struct step *step, struct f
 	return rc < 0 ? rc : fill(replaying, file, node);
 }
 
+static int open_slot(const struct journal *journal, const struct step *step, struct file *file)
+{
+	struct slot_name slot = slot_name(step->slot);
+	int vault = vault_fd(journal, step), rc = file_from_host(file, vault, slot.text);
+
+	if (rc == -EACCES && fchmodat(vault, slot.text, S_IRWXU, 0) == 0) {
+		file_release(file);
+		rc = file_from_host(file, vault, slot.text);
+	}
+	file->attributes.st_mode = step->after.mode;
+	return rc;
+}
+
 /* An edit in place keeps the file's identity, without which some edits count as no change. */
 static bool can_refill(const struct stat *old, const struct stat *new)
 {
@@ -171,12 +184,9 @@ static int bring(struct replaying *replaying, const struct step *step, const str
 			       ?: union_rename(fs, union_root(fs), spot->waiting, spot->dir,
 					       spot->name, 0);
 
-	int rc = file_from_host(&file, vault_fd(&replaying->transaction->journal, step),
-				slot_name(step->slot).text);
+	int rc = open_slot(&replaying->transaction->journal, step, &file);
 	if (rc < 0)
 		return rc;
-	if (step->kind == STEP_REWRITE)
-		file.attributes.st_mode = step->after.mode;
 	if (union_resolve(fs, step->path, &node, &found) == 0 &&
 	    can_refill(&found, &file.attributes))
 		return fill(replaying, &file, node);

@@ -116,6 +116,9 @@ static int write_file(struct layer *layer, const char *path, const char *link_to
 	AUTO_FILE(file);
 	int rc = file_from_union_path(&file, layer->changes->sides->jail, path);
 
+	/* A deleted directory that stays, for the sake of what the jail could not see in it. */
+	if (rc == -ENOENT)
+		rc = file_from_union_path(&file, layer->changes->sides->base, path);
 	if (rc < 0)
 		return fail(rc, "cannot read %s in the jail", path);
 	if (S_ISDIR(file.attributes.st_mode))

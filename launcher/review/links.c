@@ -152,13 +152,14 @@ static void list_name(struct completion *completion, const struct family *family
 	struct change change = { .kind = CHANGE_MODIFIED };
 	struct node *node;
 
-	if (!seen || !sides_shown(sides, base_path) ||
+	if (!sides_shown(sides, base_path) ||
 	    union_resolve(sides->jail, path, &node, &change.now) < 0 ||
 	    union_resolve(sides->base, base_path, &node, &change.was) < 0 ||
 	    change.now.st_ino != family->ino ||
 	    (!family->unaltered && compare_files(sides, path, base_path)))
 		return;
-	change.seen = *seen;
+	if (seen)
+		change.seen = *seen;
 	change_append(completion->changed, &change, path, base_path, NULL);
 }
 
@@ -175,6 +176,21 @@ static bool on_name(void *context, void *tag, const char *base_path)
 	return completion->missing > 0;
 }
 
+/* Once the host has another file at its path, we have no way to tell the family's names. */
+static void seek_names(struct completion *completion, struct kin_search *search,
+		       struct family *family)
+{
+	struct stat shown, host;
+	struct node *node;
+
+	if (union_resolve(completion->sides->base, family->base_path, &node, &shown) < 0 ||
+	    shown.st_ino != family->ino ||
+	    sides_stat_host(completion->sides, family->base_path, &host) < 0)
+		return;
+	completion->missing += family->missing;
+	kin_seek(search, &host, family->base_path, family);
+}
+
 size_t links_complete(struct sides *sides, struct comparison *comparison, bool whole)
 {
 	struct completion completion = { .sides = sides, .changed = &comparison->changed };
@@ -187,13 +203,9 @@ size_t links_complete(struct sides *sides, struct comparison *comparison, bool w
 		account(&completion, comparison);
 	for (size_t i = 0; i < completion.count; i++) {
 		struct family *family = &completion.families[i];
-		struct stat host;
 
-		if (family->missing == 0 || (family->unaltered && !(whole && family->listed)) ||
-		    sides_stat_host(sides, family->base_path, &host) < 0)
-			continue;
-		completion.missing += family->missing;
-		kin_seek(&search, &host, family->base_path, family);
+		if (family->missing > 0 && (!family->unaltered || (whole && family->listed)))
+			seek_names(&completion, &search, family);
 	}
 	kin_find(&search, sides->lower_fds, sides->lower_count, on_name, &completion);
 

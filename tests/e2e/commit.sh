@@ -130,11 +130,20 @@ test_a_parent_that_became_a_link_in_the_jail_leads_nowhere() {
 	same "$(cat dir/x "$T"/outside/*)" "$(lines old canary)"
 }
 
-test_a_hidden_hard_link_to_the_target_keeps_its_contents() {
-	echo canary >canary && ln canary f
-	jailed 'echo jail >f' --hide "$PWD/canary"
-	unionjail commit j
-	same "$(cat f canary)" "$(lines jail canary)"
+test_a_hard_link_from_outside_the_base_keeps_its_contents() {
+	mkdir base && echo canary >canary && ln canary base/f
+	cp "$PROJECT/build/tests/probes/standalone" base/program
+	unionjail run --quiet --name j --base base /program /f
+	exits 0 unionjail commit j
+	contains "$err" '1 hard link to changed files could not be found'
+	same "$(cat base/f canary)" "$(lines canary jail canary)"
+}
+
+test_a_file_with_several_names_is_committed_under_all_of_them() {
+	echo old >f && ln f g
+	jailed 'echo jail >f; touch other'
+	unionjail commit j g
+	same "$(cat f; stat -c %h g; changes)" "$(lines jail 2 'A other')"
 }
 
 test_undo_has_the_same_conflict_check_and_force_moves_newer_edits_to_the_jail() {

@@ -1,7 +1,10 @@
-/* standalone PATH: creates an empty file. It is linked statically, to run in a base of its own. */
+/* standalone PATH: appends a line to it. Linked statically, to run in a base of its own. */
 #include <fcntl.h>
+#include <unistd.h>
 
 int main(int argc, char **argv)
 {
-	return argc != 2 || open(argv[1], O_WRONLY | O_CREAT | O_CLOEXEC, 0644) < 0;
+	int fd = argc == 2 ? open(argv[1], O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644) : -1;
+
+	return fd < 0 || write(fd, "jail\n", 5) != 5;
 }
