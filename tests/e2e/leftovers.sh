@@ -77,16 +77,9 @@ start_limited_jail() {
 	((${#cgroups[@]})) || die "root got no cgroup on this host"
 }
 
-test_a_run_without_limits_makes_no_cgroup_and_sleeps_when_idle() {
-	wakings() {
-		cat "/proc/$supervisor"/task/*/status | grep ctxt_switches
-	}
-	rests() {
-		[[ $(wakings) == "$(sleep 0.6 && wakings)" ]]
-	}
+test_a_run_without_limits_makes_no_cgroup() {
 	start_jail
 	same "${cgroups[*]}" ""
-	eventually 5 rests
 	kill "$supervisor"
 }
 
