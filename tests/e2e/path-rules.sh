@@ -143,12 +143,17 @@ test_no_route_changes_a_read_only_path() {
 	for route in 'echo x >a/kept/file' 'echo x >>a/kept/file' 'rm a/kept/file' 'touch a/kept/new' \
 		'mkdir a/kept/new' 'chmod 600 a/kept/file' 'mv a/kept/file out' \
 		'echo x >new; mv new a/kept/file' 'echo x >link/../kept/file' \
-		'mv a z && echo x >z/kept/file' 'ln a/kept/file l && echo x >l'; do
+		'mv a z && echo x >z/kept/file'; do
 		unionjail run -q sh -c "$route"
 		exits nonzero unionjail run --read-only a/kept/ sh -c "$route"
 		contains "$route: $err" 'Read-only file system'
 	done
-	exits 1 unionjail run --read-only a/kept mv a/kept out
+	# The directory is a mount point as well, so these fail earlier and with other errors.
+	for route in 'mv a/kept out' 'ln a/kept/file l && echo x >l'; do
+		unionjail run -q sh -c "$route"
+		exits nonzero unionjail run --read-only a/kept sh -c "$route"
+		exits nonzero unionjail run --read-only 'a/k*' sh -c "$route"
+	done
 	same "$(unionjail run -q --read-only link sh -c 'touch a/new && cat a/kept/file')" \
 		'marker in a/kept/file'
 }
