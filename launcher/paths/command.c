@@ -110,26 +110,46 @@ static char *find_program(const struct options *options, const char *name)
 	return NULL;
 }
 
-/*
- * An interpreter in PREFIX/bin, as in a virtual environment, has its libraries beside that. Whoever
- * made the prefix must not be able to point them at the user's files.
- */
+static void show_own_part(const struct options *options, const char *directory, const char *name,
+			  struct path_rules *rules)
+{
+	AUTO_FREE char *path = path_join(directory, name);
+	AUTO_FREE char *real = locate_real(&options->bases, path);
+	AUTO_FREE char *library = path_join(directory, "lib");
+
+	/* But for lib64, no link counts: whoever made it could point us at the user's files. */
+	if (strcmp(real, path) == 0 || strcmp(real, library) == 0)
+		path_rules_add_literal(rules, PATH_READ, path);
+}
+
+/* A shim in ~/.pyenv/shims needs its manager's whole tree, and the project's choice of version. */
+static void show_manager(const struct options *options, const char *root, struct path_rules *rules)
+{
+	static const char managers[] = " pyenv rbenv nodenv plenv jenv asdf mise ";
+	static const char *const choices[] = { ".python-version", ".ruby-version", ".node-version",
+					       ".tool-versions" };
+	const char *name = path_name(root);
+	AUTO_FREE char *word = xformat(" %s ", name + (name[0] == '.'));
+
+	if (!strstr(managers, word))
+		return;
+	path_rules_add_literal(rules, PATH_READ, root);
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
+		show_own_part(options, options->chdir, choices[i], rules);
+}
+
+/* An interpreter in PREFIX/bin, as in a virtual environment, has its libraries beside that. */
 static void show_installation(const struct options *options, const char *program,
 			      struct path_rules *rules)
 {
 	static const char *const parts[] = { "lib", "lib64", "conf", "pyvenv.cfg" };
 	AUTO_FREE char *directory = path_parent(program), *prefix = path_parent(directory);
 
-	if (strcmp(path_name(directory), "bin") != 0)
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		AUTO_FREE char *path = path_join(prefix, parts[i]);
-		AUTO_FREE char *real = locate_real(&options->bases, path);
-		AUTO_FREE char *library = path_join(prefix, "lib");
-
-		if (strcmp(real, path) == 0 || strcmp(real, library) == 0)
-			path_rules_add_literal(rules, PATH_READ, path);
-	}
+	if (strcmp(path_name(directory), "shims") == 0)
+		show_manager(options, prefix, rules);
+	if (strcmp(path_name(directory), "bin") == 0)
+		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+			show_own_part(options, prefix, parts[i], rules);
 }
 
 /* Splits the "#!" line of `path` in `line`. False if it has none. */

@@ -117,10 +117,24 @@ static bool collect_sorted(const struct notices *notices, enum union_notice noti
 	return whole;
 }
 
-static void write_path(FILE *out, const char *option, const char *path, const char *suffix)
+static bool is_among(const char *path, const struct strings *sorted)
 {
-	AUTO_FREE char *escaped = rule_pattern_for(path);
-	AUTO_FREE char *pattern = xformat("%s%s", escaped, suffix);
+	return sorted->count &&
+	       bsearch(&path, sorted->items, sorted->count, sizeof(char *), compare_names);
+}
+
+/*
+ * A rule that names a link reaches its target, which the run may not have been allowed to see.
+ * One with a wildcard does not, so "lin[k]" is the link alone.
+ */
+static void write_path(FILE *out, const char *option, const char *path, bool link_alone)
+{
+	AUTO_FREE char *head = xstrndup(path, strlen(path) - link_alone);
+	AUTO_FREE char *escaped = rule_pattern_for(head);
+	const char *last = path + strlen(head);
+	AUTO_FREE char *pattern =
+		link_alone ? xformat("%s[%s%s]", escaped, strchr("!^]\\", *last) ? "\\" : "", last)
+			   : take_pointer(&escaped);
 
 	write_setting(out, option, pattern);
 }
@@ -132,22 +146,23 @@ static void write_changed(FILE *out, const struct options *options, const struct
 		      out);
 	for (size_t i = 0; i < changed->count; i++) {
 		const char *path = changed->items[i];
+		AUTO_FREE char *real = locate_real(&options->bases, path);
+		bool is_link = strcmp(real, path) != 0;
 		struct stat attributes;
 
-		write_path(out, "allow", path, "");
-		if (locate_stat(&options->bases, path, &attributes) == 0 &&
-		    S_ISDIR(attributes.st_mode))
-			write_path(out, "hide", path, "/*");
+		write_path(out, "allow", path, is_link);
+		if (!is_link && locate_stat(&options->bases, path, &attributes) == 0 &&
+		    S_ISDIR(attributes.st_mode)) {
+			AUTO_FREE char *escaped = rule_pattern_for(path);
+			AUTO_FREE char *contents = path_join(escaped, "*");
+
+			write_setting(out, "hide", contents);
+		}
 	}
 }
 
-static bool is_among(const char *path, const struct strings *sorted)
-{
-	return sorted->count &&
-	       bsearch(&path, sorted->items, sorted->count, sizeof(char *), compare_names);
-}
-
-static void write_used(FILE *out, const struct strings *used, const struct strings *changed)
+static void write_used(FILE *out, const struct options *options, const struct strings *used,
+		       const struct strings *changed)
 {
 	fputs("\n# The paths that it looked up. All others are absent.\nlisted-files-only = yes\n",
 	      out);
@@ -155,9 +170,12 @@ static void write_used(FILE *out, const struct strings *used, const struct strin
 		const char *path = used->items[i];
 
 		/* A directory on the way to a visible path shows without being named. */
-		if (!(i + 1 < used->count && path_within(used->items[i + 1], path)) &&
-		    !is_among(path, changed))
-			write_path(out, "show", path, "");
+		if ((i + 1 < used->count && path_within(used->items[i + 1], path)) ||
+		    is_among(path, changed))
+			continue;
+
+		AUTO_FREE char *real = locate_real(&options->bases, path);
+		write_path(out, "show", path, !is_among(real, used));
 	}
 }
 
@@ -165,8 +183,6 @@ int tell_policy(FILE *out, const struct options *options, const struct outcome *
 {
 	AUTO(strings_release) struct strings used = { 0 }, changed = { 0 };
 
-	if (!outcome->findings || !outcome->notices || outcome->findings->used.count == 0)
-		return refuse(-ENODATA, "nothing was learned: the program did not start");
 	if (!collect_sorted(outcome->notices, NOTICE_USED, &used) ||
 	    !collect_sorted(outcome->notices, NOTICE_CHANGED, &changed))
 		return refuse(-EFBIG, "the program used more paths than a policy can hold");
@@ -174,7 +190,7 @@ int tell_policy(FILE *out, const struct options *options, const struct outcome *
 	write_heading(out, options);
 	write_surroundings(out, options);
 	write_calls(out, &outcome->findings->used);
-	write_used(out, &used, &changed);
+	write_used(out, options, &used, &changed);
 	write_changed(out, options, &changed);
 	return 0;
 }

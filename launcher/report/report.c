@@ -1,6 +1,7 @@
 #include "launcher/report/report.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "common/error.h"
@@ -24,6 +25,12 @@ static int standard_stream(const struct stat *file)
 	return -1;
 }
 
+/* Not a pipe, a device or the program's own output. */
+static bool is_own_file(const struct stat *file)
+{
+	return S_ISREG(file->st_mode) && standard_stream(file) < 0;
+}
+
 static int open_output(const char *path)
 {
 	struct stat file;
@@ -41,24 +48,38 @@ static int replace_contents(int fd, const char *path, const char *text, size_t l
 	struct stat opened, named;
 	int rc = SYS(fstat(fd, &opened));
 
-	if (rc == 0 && S_ISREG(opened.st_mode) && standard_stream(&opened) < 0) {
+	if (rc == 0 && is_own_file(&opened)) {
 		if (stat(path, &named) < 0 || !same_file(&opened, &named))
 			return refuse(-ESTALE, "%s was removed or replaced during the run", path);
-		rc = SYS(ftruncate(fd, 0));
+		rc = SYS(ftruncate(fd, 0)) ?: (int)SYS(lseek(fd, 0, SEEK_SET));
 	}
 	if (rc == 0)
 		rc = write_all(fd, text, length);
 	return rc < 0 ? fail(rc, "cannot write %s", path) : 0;
 }
 
+/* Should the run fail, an earlier policy stands. An empty one would allow everything. */
+static int open_policy(const char *path, int *fd)
+{
+	static const char closed[] = "# The run that was to be learned from did not finish.\n"
+				     "listed-files-only = yes\n";
+	struct stat file;
+
+	*fd = open_output(path);
+	if (*fd < 0)
+		return *fd;
+	if (fstat(*fd, &file) == 0 && is_own_file(&file) && file.st_size == 0)
+		return replace_contents(*fd, path, closed, strlen(closed));
+	return 0;
+}
+
 int report_open(const struct options *options, struct report_files *files)
 {
 	*files = (struct report_files){ -1, -1 };
-	if (options->learn_file) {
-		files->learn = open_output(options->learn_file);
-		if (files->learn < 0)
-			return files->learn;
-	}
+
+	int rc = options->learn_file ? open_policy(options->learn_file, &files->learn) : 0;
+	if (rc < 0)
+		return rc;
 	if (!options->report_file)
 		return 0;
 
@@ -108,7 +129,8 @@ int report_outcome(const struct options *options, const struct report_files *fil
 		tell_summary(stderr, options, outcome);
 
 	int rc = write_file(files->report, options->report_file, tell_json, options, outcome);
-	if (rc == 0)
+	/* A program that made no call was never started. */
+	if (rc == 0 && outcome->notices && outcome->findings && outcome->findings->used.count > 0)
 		rc = write_file(files->learn, options->learn_file, tell_policy, options, outcome);
 	return rc;
 }

@@ -14,6 +14,6 @@ void tell_summary(FILE *out, const struct options *options, const struct outcome
 /* The summary's part on the paths that a rule kept from the program. */
 void tell_withheld(FILE *out, const struct options *options, const struct outcome *outcome);
 
-/* These record the error. */
+/* These record the error. A policy needs the outcome's findings and notices. */
 int tell_json(FILE *out, const struct options *options, const struct outcome *outcome);
 int tell_policy(FILE *out, const struct options *options, const struct outcome *outcome);

@@ -113,3 +113,14 @@ test_a_compiler_and_a_virtual_environment_work() {
 	echo 'import package; print(package.word)' >script.py
 	same "$(PATH=~/venv/bin:$PATH unionjail run -q --own-files-only python3 script.py)" installed
 }
+
+test_an_interpreter_behind_a_version_managers_shim_works() {
+	mkdir -p ~/.pyenv/{shims,versions/own}
+	echo own >.python-version
+	ln -s "$(command -v python3)" ~/.pyenv/versions/own/python3
+	printf '#!/bin/sh\nexec ~/.pyenv/versions/$(cat .python-version)/python3 "$@"\n' \
+		>~/.pyenv/shims/python3
+	chmod +x ~/.pyenv/shims/python3
+	echo 'print("ran")' >script.py
+	same "$(PATH=~/.pyenv/shims:$PATH unionjail run -q --own-files-only python3 script.py)" ran
+}

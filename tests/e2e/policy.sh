@@ -158,3 +158,36 @@ test_listing_or_moving_a_directory_does_not_teach_its_files() {
 	same "$(unionjail run -q --policy p sh -c "$script" used)" marker
 	exits 1 unionjail run --policy p sh -c "$script" unused
 }
+
+test_touching_a_link_does_not_teach_its_target() {
+	mkdir ~/.ssh
+	echo marker | tee ~/.ssh/id_test >unused
+	ln -s ~/.ssh/id_test 'key]'
+	ln -s unused removed
+	local script='readlink "key]" && rm removed && cat "$0"'
+	exits 1 unionjail run --learn p sh -c "$script" 'key]'
+	for file in 'key]' ~/.ssh/id_test unused; do
+		exits 1 unionjail run --policy p sh -c "$script" "$file"
+		same "$out" "$HOME/.ssh/id_test"
+		contains "$err" 'cat: '
+	done
+}
+
+test_a_run_that_fails_to_start_leaves_no_open_policy() {
+	echo watch >earlier
+	exits 125 unionjail run --learn earlier --bind nowhere true
+	exits 127 unionjail run --learn earlier no-such-command
+	same "$(cat earlier)" watch
+	exits 125 unionjail run --learn p --bind nowhere true
+	exits nonzero unionjail run --policy p true
+}
+
+test_a_learned_policy_passes_a_parallel_make_with_its_outputs_in_place() {
+	printf '%s\n' 'all: out/a.o out/b.o out/c.o' 'out/%.o: %.c; mkdir -p out && cc -c -o $@ $<' \
+		>Makefile
+	echo 'int x;' | tee a.c b.c >c.c
+	unionjail run -q --learn p --then commit make -j2
+	for _ in 1 2 3; do
+		unionjail run -q --policy p make -j2
+	done
+}
