@@ -78,8 +78,9 @@ static const char *const in_etc[] = {
 	"mono",
 };
 
-/* Places to create files in. What they hold already stays hidden. */
-static const char *const scratch[] = { "/tmp", "/var/tmp" };
+/* Places where programs create files or look for settings. What they hold stays hidden. */
+static const char *const empty[] = { "/tmp",	 "/var/tmp", "/run",
+				     "/var/run", "/usr/etc", "/usr/local/etc" };
 
 void show_system(struct path_rules *rules)
 {
@@ -87,6 +88,6 @@ void show_system(struct path_rules *rules)
 		path_rules_add(rules, PATH_READ, xstrdup(software[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(in_etc); i++)
 		path_rules_add(rules, PATH_READ, path_join("/etc", in_etc[i]));
-	for (size_t i = 0; i < ARRAY_SIZE(scratch); i++)
-		path_rules_add(rules, PATH_SHOW, xstrdup(scratch[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(empty); i++)
+		path_rules_add(rules, PATH_SHOW, xstrdup(empty[i]));
 }
