@@ -269,7 +269,8 @@ const struct syscall syscalls[] = {
 	{ CALL(rt_sigsuspend, GROUP_SIGNAL, NONE, ARG_SIGSET, ARG_SIZE) },
 	{ CALL(rt_sigtimedwait, GROUP_SIGNAL, NONE, ARG_SIGSET, ARG_POINTER, ARG_TIMESPEC,
 	       ARG_SIZE) },
-	{ CALL(sigaltstack, GROUP_SIGNAL | BENIGN, NONE, ARG_POINTER, ARG_POINTER) },
+	/* A launcher built with AddressSanitizer makes it on the way to _exit. */
+	{ CALL(sigaltstack, GROUP_SIGNAL | BENIGN | LAUNCHES, NONE, ARG_POINTER, ARG_POINTER) },
 	{ CALL(signalfd, GROUP_SIGNAL, SIGNALFD, ARG_FD, ARG_SIGSET, ARG_SIZE) },
 	{ CALL(signalfd4, GROUP_SIGNAL, SIGNALFD, ARG_FD, ARG_SIGSET, ARG_SIZE, ARG_FD_FLAGS) },
 	{ CALL(pause, GROUP_SIGNAL, NONE, ARG_NONE) },
