@@ -16,7 +16,7 @@ HEADLINES = {
     ("jail", "traced-build"): "Log every call of the build",
 }
 COLUMNS, MARGIN, HEADING = 2, 20, 40
-PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW_HEIGHT = 420, 140, 195, 20
+PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW_HEIGHT = 430, 150, 195, 20
 OURS, PEER, LIMIT = "#0969da", "#8c959f", "#d0d7de"
 
 

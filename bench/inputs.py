@@ -11,7 +11,7 @@ MIB = 1 << 20
 PAST = 1_600_000_000
 TREE_FILES = 2000
 LARGE_FILE_MIB = 128
-C_FILES = 40
+C_FILES = 30
 WORDS = "static const struct return while size index buffer length error needle".split()
 
 MAKEFILE = """\

@@ -9,7 +9,7 @@ from bench.process import Command, timed
 from bench.race import Race, Sample, ready, require
 from bench.site import Site
 
-MILLISECONDS = 150
+MILLISECONDS = 100
 NATIVE_RESULT, OTHER_RESULT = 7, 9
 
 
