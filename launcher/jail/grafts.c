@@ -246,7 +246,7 @@ static int mount_graft(const struct jail_plan *plan, const struct grafts *grafts
 		rc = mount_on_itself(root, path, 0);
 		break;
 	default:
-		rc = system_mask(root, path, MOUNT_ATTR_NODEV);
+		rc = system_mask(root, path);
 	}
 	/* A path that is absent here lies under a tmpfs or another mask. */
 	return rc < 0 && rc != -ENOENT ? fail(rc, "cannot guard %s in a bound directory", path) : 0;

@@ -15,7 +15,7 @@ enum {
 };
 
 struct init {
-	int channel, children, terminal;
+	int channel, signals, terminal;
 	pid_t program;
 	/* The job that has the terminal, or that would if init did not keep it from all of them. */
 	pid_t job;
@@ -73,8 +73,7 @@ static int finish(const struct init *init, int status)
 /* Returns 1 when the program has ended. */
 static int reap(const struct init *init)
 {
-	struct signalfd_siginfo signal;
-	int status, rc = read(init->children, &signal, sizeof(signal)) < 0 ? negative_errno() : 0;
+	int status, rc = 0;
 
 	for (pid_t pid;
 	     rc == 0 && (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
@@ -86,10 +85,24 @@ static int reap(const struct init *init)
 	return rc;
 }
 
+static int take_signal(struct init *init)
+{
+	struct signalfd_siginfo signal;
+
+	if (read(init->signals, &signal, sizeof(signal)) < 0)
+		return negative_errno();
+	if (signal.ssi_signo == SIGCHLD)
+		return reap(init);
+	/* The terminal sent it while we were in the foreground, and meant the job. */
+	if (signal.ssi_code == SI_KERNEL)
+		kill(-current_job(init), (int)signal.ssi_signo);
+	return 0;
+}
+
 static int serve(struct init *init)
 {
-	const int kept[] = { init->channel, init->children, init->terminal };
-	struct pollfd watched[] = { { init->channel, POLLIN, 0 }, { init->children, POLLIN, 0 } };
+	const int kept[] = { init->channel, init->signals, init->terminal };
+	struct pollfd watched[] = { { init->channel, POLLIN, 0 }, { init->signals, POLLIN, 0 } };
 	int rc = process_keep_only(kept, ARRAY_SIZE(kept));
 
 	if (rc == 0)
@@ -98,20 +111,18 @@ static int serve(struct init *init)
 		if (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) < 0)
 			rc = negative_errno();
 		else
-			rc = watched[1].revents ? reap(init) : obey(init);
+			rc = watched[0].revents ? obey(init) : take_signal(init);
 	}
 	return rc < 0 ? fail(rc, "the jail's init cannot go on") : 0;
 }
 
-/* SIGTTOU would keep init and the program's process from handing the terminal over. */
-static int watch_children(void)
+/* Blocked, SIGTTOU lets init and the program's process hand the terminal over. */
+static int watch_signals(void)
 {
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-
+	static const int watched[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTSTP, SIGWINCH };
+	sigset_t signals = process_signal_set(watched, ARRAY_SIZE(watched));
 	int fd = SYS(signalfd(-1, &signals, SFD_CLOEXEC));
+
 	sigaddset(&signals, SIGTTOU);
 	return sigprocmask(SIG_BLOCK, &signals, NULL) < 0 ? negative_errno() : fd;
 }
@@ -123,8 +134,8 @@ static int run(const struct launch *launch)
 
 	if (rc < 0)
 		return rc;
-	init.children = watch_children();
-	init.program = init.children < 0 ? init.children : process_spawn(0);
+	init.signals = watch_signals();
+	init.program = init.signals < 0 ? init.signals : process_spawn(0);
 	if (init.program < 0)
 		return fail(init.program, "cannot start the program's process");
 	if (init.program == 0)

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/scope.h"
 #include "launcher/jail/channel.h"
+#include "launcher/jail/process.h"
 
 static const int caught[] = { SIGHUP,	 SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
 			      SIGUSR2,	 SIGALRM, SIGABRT,  SIGPWR,  SIGURG,
@@ -15,16 +16,10 @@ static const int side_effects[] = { SIGPIPE, SIGIO, SIGXFSZ };
 
 int job_catch_signals(struct job *job)
 {
-	sigset_t set;
+	sigset_t set = process_signal_set(side_effects, ARRAY_SIZE(side_effects));
 
-	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++)
-		sigaddset(&set, side_effects[i]);
 	sigprocmask(SIG_BLOCK, &set, NULL);
-
-	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
-		sigaddset(&set, caught[i]);
+	set = process_signal_set(caught, ARRAY_SIZE(caught));
 	for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
 		sigaddset(&set, signal);
 	job->signals = SYS(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
@@ -43,18 +38,17 @@ static void tell_init(const struct job *job, enum message_kind kind, int value)
 static void resume(struct job *job)
 {
 	job->program_stopped = job->suspend_asked = false;
-	tell_init(job, MESSAGE_RESUME, terminal_resume(job->terminal));
+	/* In this order, so that the first key that we pass on finds the program in the foreground.
+	 */
+	tell_init(job, MESSAGE_RESUME, terminal_is_ours(job->terminal));
+	terminal_resume(job->terminal);
 }
 
 /* A key that the real terminal never acted on would have stopped our whole process group. */
 static void suspend(struct job *job, bool whole_group)
 {
-	sigset_t stop, going_on;
-
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTSTP);
-	sigemptyset(&going_on);
-	sigaddset(&going_on, SIGCONT);
+	const sigset_t stop = process_signal_set(&(int){ SIGTSTP }, 1);
+	const sigset_t going_on = process_signal_set(&(int){ SIGCONT }, 1);
 
 	terminal_release(job->terminal);
 	kill(whole_group ? 0 : getpid(), SIGTSTP);
@@ -75,7 +69,7 @@ void job_program_stopped(struct job *job, int signal)
 		resume(job);
 	else if (job->suspend_asked)
 		suspend(job, false);
-	else if (typed || (terminal_is_held(job->terminal) && !job->limited))
+	else if (typed || (terminal_is_ours(job->terminal) && !job->limited))
 		suspend(job, true);
 }
 

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -44,6 +43,16 @@ int process_follow_parent(int channel)
 	if (rc == 0)
 		rc = SYS(poll(&parent, 1, 0));
 	return rc > 0 ? -EPIPE : rc;
+}
+
+sigset_t process_signal_set(const int *signals, size_t count)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < count; i++)
+		sigaddset(&set, signals[i]);
+	return set;
 }
 
 int process_keep_only(const int *fds, size_t count)

@@ -1,6 +1,7 @@
 /* Making and ending the processes of a jail. */
 #pragma once
 
+#include <signal.h>
 #include <stddef.h>
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -16,6 +17,8 @@ pid_t process_spawn_with_channel(unsigned long flags, int *channel);
  * tells whether it has ended already.
  */
 int process_follow_parent(int channel);
+
+sigset_t process_signal_set(const int *signals, size_t count);
 
 /* Close each descriptor above 2 that is not listed. Negative entries are skipped. */
 int process_keep_only(const int *fds, size_t count);

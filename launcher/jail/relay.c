@@ -12,6 +12,7 @@
 
 #include "common/alloc.h"
 #include "common/scope.h"
+#include "launcher/jail/process.h"
 
 enum {
 	/* What a pipe holds. */
@@ -173,10 +174,8 @@ static int settle_input(struct relay *relay, int reads, size_t offered)
 static int watch_reads(int pipe)
 {
 	struct f_owner_ex this_thread = { F_OWNER_TID, gettid() };
-	sigset_t io;
+	const sigset_t io = process_signal_set(&(int){ SIGIO }, 1);
 
-	sigemptyset(&io);
-	sigaddset(&io, SIGIO);
 	if (fcntl(pipe, F_SETOWN_EX, &this_thread) < 0 ||
 	    fcntl(pipe, F_SETFL, O_ASYNC | O_NONBLOCK) < 0)
 		return negative_errno();

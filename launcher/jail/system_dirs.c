@@ -11,7 +11,9 @@
 #include "launcher/jail/mounting.h"
 #include "launcher/remedies.h"
 
+/* In /sys. Masks are copies of these. */
 #define EMPTY_DIRECTORY "fs/cgroup"
+#define EMPTY_FILE "fs/.empty"
 
 enum {
 	INERT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC
@@ -99,6 +101,8 @@ int system_mount_sys(int root)
 	if (rc == 0)
 		rc = mounting_make_point(sys, EMPTY_DIRECTORY, true);
 	if (rc == 0)
+		rc = mounting_make_point(sys, EMPTY_FILE, false);
+	if (rc == 0)
 		rc = mounting_make_read_only(sys, "");
 	return rc < 0 ? fail(rc, "cannot mount the jail's /sys") : 0;
 }
@@ -115,7 +119,7 @@ int system_mount_proc(int root)
 	return rc < 0 ? fail(rc, "cannot mount the jail's /proc") : 0;
 }
 
-int system_mask(int root, const char *path, uint64_t attributes)
+static int mask(int root, const char *path, const char *file)
 {
 	AUTO_CLOSE int point = open_beneath(root, path, O_PATH);
 	struct stat masked;
@@ -124,8 +128,14 @@ int system_mask(int root, const char *path, uint64_t attributes)
 		return point;
 	if (fstat(point, &masked) < 0)
 		return negative_errno();
-	return mounting_bind(root, S_ISDIR(masked.st_mode) ? "sys/" EMPTY_DIRECTORY : "dev/null",
-			     root, path, INERT | attributes);
+	return mounting_bind(root, S_ISDIR(masked.st_mode) ? "sys/" EMPTY_DIRECTORY : file, root,
+			     path, INERT | MOUNT_ATTR_NODEV);
+}
+
+/* A device on a nodev mount does not open, whereas an empty file would pass for the real one. */
+int system_mask(int root, const char *path)
+{
+	return mask(root, path, "dev/null");
 }
 
 int system_cover_proc(int root)
@@ -139,7 +149,7 @@ int system_cover_proc(int root)
 			return fail(rc, "cannot cover /proc/%s", proc_controls[i]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(proc_secrets); i++) {
-		int rc = system_mask(root, proc_secrets[i], 0);
+		int rc = mask(root, proc_secrets[i], "sys/" EMPTY_FILE);
 
 		if (rc < 0 && rc != -ENOENT)
 			return fail(rc, "cannot cover /%s", proc_secrets[i]);

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 #include "launcher/limits/caps.h"
 
 /* A few harmless devices, private terminals and /dev/shm. It is left writable. */
@@ -19,5 +17,5 @@ int system_mount_proc(int root);
 /* Make the kernel's controls in /proc read-only, and its secrets empty. */
 int system_cover_proc(int root);
 
-/* Mount an empty, read-only directory or the null device over `path`. Records no error. */
-int system_mask(int root, const char *path, uint64_t attributes);
+/* Cover `path` with an empty directory, or a file that does not open. Records no error. */
+int system_mask(int root, const char *path);

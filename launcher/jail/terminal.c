@@ -24,6 +24,8 @@ struct terminal {
 	pthread_t thread;
 	bool started;
 
+	/* Keeps output in order. Taken before `lock`. */
+	pthread_mutex_t screen_lock;
 	/* Guards all below, and is never held across a call that may block. */
 	pthread_mutex_t lock;
 	/* Whether to hold the terminal whenever we are in the foreground. */
@@ -84,6 +86,7 @@ struct terminal *terminal_new(const struct streams *streams, struct terminal_set
 				       .screen = screen,
 				       .master = -1,
 				       .wake = -1,
+				       .screen_lock = PTHREAD_MUTEX_INITIALIZER,
 				       .lock = PTHREAD_MUTEX_INITIALIZER,
 				       .wanted = keyboard == STDIN_FILENO && !feeds_a_pipeline() };
 	*setup = (struct terminal_setup){ .foreground =
@@ -164,7 +167,6 @@ static bool maps_newlines(const struct termios *modes)
 static bool follow_newline_mapping(struct terminal *terminal)
 {
 	struct termios inner, outer;
-	LOCKED(terminal);
 
 	if (tcgetattr(terminal->master, &inner) < 0)
 		return false;
@@ -180,17 +182,17 @@ static bool follow_newline_mapping(struct terminal *terminal)
 	return maps_newlines(&terminal->raw);
 }
 
-/* False once the jail has closed its side. */
-static bool pass_output(struct terminal *terminal)
+/* Returns the length, 0 if there is nothing to show now, or -EIO once the jail's side is closed. */
+static ssize_t take_output(struct terminal *terminal, char text[static 2 * CHUNK])
 {
-	char text[2 * CHUNK];
-	ssize_t got = SYS(read(terminal->master, text, CHUNK));
-	size_t length = 0;
+	LOCKED(terminal);
+	ssize_t length = 0,
+		got = terminal->paused ? -EAGAIN : SYS(read(terminal->master, text, CHUNK));
 
 	if (got <= 0)
-		return got == -EAGAIN || got == -EINTR;
+		return got == -EAGAIN ? 0 : -EIO;
 	/* A CR and its LF are written together, so the LF is there to be had. */
-	while (text[got - 1] == '\r' && (size_t)got < sizeof(text) &&
+	while (text[got - 1] == '\r' && got < 2 * (ssize_t)CHUNK &&
 	       read(terminal->master, text + got, 1) == 1)
 		got++;
 
@@ -198,9 +200,21 @@ static bool pass_output(struct terminal *terminal)
 	for (ssize_t i = 0; i < got; i++)
 		if (!doubled || text[i] != '\r' || i + 1 == got || text[i + 1] != '\n')
 			text[length++] = text[i];
+	return length;
+}
+
+static ssize_t pass_output(struct terminal *terminal)
+{
+	char text[2 * CHUNK];
+
+	pthread_mutex_lock(&terminal->screen_lock);
+
+	ssize_t length = take_output(terminal, text);
 	/* A failure is a hang-up, which poll reports next. */
-	(void)relay_write(terminal->screen, text, length);
-	return true;
+	if (length > 0)
+		(void)relay_write(terminal->screen, text, (size_t)length);
+	pthread_mutex_unlock(&terminal->screen_lock);
+	return length;
 }
 
 /* False if the keyboard cannot be read. */
@@ -274,7 +288,7 @@ static void *relay(void *context)
 		}
 		if (watched[WATCH_KEYBOARD].revents || (watched[WATCH_MASTER].revents & POLLOUT))
 			listening &= pass_keys(terminal);
-		if ((watched[WATCH_MASTER].revents & ~POLLOUT) && !pass_output(terminal))
+		if ((watched[WATCH_MASTER].revents & ~POLLOUT) && pass_output(terminal) < 0)
 			return NULL;
 	}
 }
@@ -295,58 +309,67 @@ int terminal_start(struct terminal *terminal, int master)
 	return rc < 0 ? fail(rc, "cannot relay the terminal") : 0;
 }
 
+/* Before we stop or ask, show what the program has written so far: at most a terminal's fill. */
+static void catch_up(struct terminal *terminal)
+{
+	for (int i = 0; i < 16 && pass_output(terminal) > 0; i++)
+		continue;
+}
+
+bool terminal_is_ours(const struct terminal *terminal)
+{
+	return terminal && terminal->wanted && in_foreground(terminal);
+}
+
 bool terminal_demand(struct terminal *terminal)
 {
-	/* In the background, tcdrain raises SIGTTOU and changes nothing. */
-	if (!terminal || terminal_is_held(terminal) ||
-	    (!in_foreground(terminal) && tcdrain(terminal->keyboard) < 0))
+	if (!terminal || (terminal->held && in_foreground(terminal)))
 		return false;
+	if (!in_foreground(terminal)) {
+		catch_up(terminal);
+		/* In the background this raises SIGTTOU, and changes nothing. */
+		if (tcdrain(terminal->keyboard) < 0)
+			return false;
+	}
 	terminal->wanted = true;
-	return terminal_resume(terminal);
+	return in_foreground(terminal);
 }
 
 void terminal_release(struct terminal *terminal)
 {
 	if (!terminal)
 		return;
+	catch_up(terminal);
 
 	LOCKED(terminal);
 	terminal->held = false;
 	apply_state(terminal);
 }
 
-bool terminal_resume(struct terminal *terminal)
+void terminal_resume(struct terminal *terminal)
 {
 	if (!terminal)
-		return false;
+		return;
 	terminal_resize(terminal);
 
 	LOCKED(terminal);
 	/* If we were stopped without warning, the shell has put its own modes back since. */
 	if (terminal->is_raw)
 		make_usual(terminal);
-	terminal->held = terminal->wanted && in_foreground(terminal);
+	terminal->held = terminal_is_ours(terminal);
 	apply_state(terminal);
-	return terminal->held;
 }
 
 void terminal_pause(struct terminal *terminal, bool paused)
 {
 	if (!terminal)
 		return;
+	if (paused)
+		catch_up(terminal);
 
 	LOCKED(terminal);
 	terminal->paused = paused;
 	apply_state(terminal);
-}
-
-bool terminal_is_held(struct terminal *terminal)
-{
-	if (!terminal)
-		return false;
-
-	LOCKED(terminal);
-	return terminal->held;
 }
 
 bool terminal_suspend_typed(struct terminal *terminal)

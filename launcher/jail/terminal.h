@@ -38,13 +38,14 @@ bool terminal_demand(struct terminal *terminal);
 /* Give it back before we stop. */
 void terminal_release(struct terminal *terminal);
 
-/* After we were stopped: hold it again if we may. Returns whether we do. */
-bool terminal_resume(struct terminal *terminal);
+/* Whether the program is to have the terminal, and we are in its foreground. */
+bool terminal_is_ours(const struct terminal *terminal);
+
+/* After a demand, or after we were stopped: hold it if it is ours. */
+void terminal_resume(struct terminal *terminal);
 
 /* While paused, the terminal is in the user's modes and nothing passes in either direction. */
 void terminal_pause(struct terminal *terminal, bool paused);
-
-bool terminal_is_held(struct terminal *terminal);
 
 /* Whether the suspend key has been passed on since the last call. */
 bool terminal_suspend_typed(struct terminal *terminal);

@@ -3,18 +3,16 @@
 
 # The Python on standard input, with tests/jail/session.py at hand.
 drive() {
-	PYTHONPATH=$PROJECT/tests/jail python3 -Bc "
-import os, signal, time
-from session import Session, Shell, until
-INNER = \"unionjail run --then discard --env 'PS1=in''ner> ' bash --norc --noediting\"
-def jailed(*words): return Session('unionjail', 'run', '--then', 'discard', *words)
+	PYTHONPATH=$PROJECT/tests/jail python3 -Bc "import os
+from session import Session, Shell, jailed, until
 $(cat)"
 }
 
 test_an_interactive_shell_has_job_control() {
 	drive <<-'END'
 		shell = Shell()
-		assert "job control" not in shell.run(INNER, "inner> ")
+		assert "job control" not in shell.run(
+		    "unionjail run --then discard --env 'PS1=in''ner> ' bash --norc --noediting", "inner> ")
 		assert "/dev/pts/0" in shell.run("tty", "inner> ")
 		shell.run("sh -c 'echo began; exec sleep 600'", "began")
 		shell.type("\x1a")
@@ -143,7 +141,8 @@ test_the_program_cannot_change_or_type_on_the_real_terminal() {
 		    script = f"a=$({state}); {prefix} python3 meddle.py; [[ $a == $({state}) ]] && ! read -t0"
 		    return Session("bash", "-c", script).finish()
 		assert after("")[0] == 1
-		assert after("unionjail run") == (0, "errno 1\r\nerrno 1\r\n")
+		result = after("unionjail run")
+		assert result == (0, "errno 1\r\nerrno 1\r\n"), result
 	END
 }
 

@@ -65,6 +65,10 @@ class Shell(Session):
         return self.expect(prompt)
 
 
+def jailed(*words):
+    return Session("unionjail", "run", "--then", "discard", *words)
+
+
 def until(condition):
     deadline = time.time() + TIMEOUT
     while not condition():
