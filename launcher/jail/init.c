@@ -106,7 +106,7 @@ static int serve(struct init *init)
 	int rc = process_keep_only(kept, ARRAY_SIZE(kept));
 
 	if (rc == 0)
-		rc = process_leave_streams(STDERR_FILENO);
+		rc = process_leave_streams();
 	while (rc == 0) {
 		if (TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) < 0)
 			rc = negative_errno();

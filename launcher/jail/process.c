@@ -71,12 +71,12 @@ int process_keep_only(const int *fds, size_t count)
 	}
 }
 
-int process_leave_streams(int last)
+int process_leave_streams(void)
 {
 	AUTO_CLOSE int null = SYS(open("/dev/null", O_RDWR | O_CLOEXEC));
 	int rc = null;
 
-	for (int fd = 0; rc >= 0 && fd <= last; fd++)
+	for (int fd = 0; rc >= 0 && fd <= STDERR_FILENO; fd++)
 		rc = SYS(dup2(null, fd));
 	return rc < 0 ? rc : 0;
 }

@@ -23,8 +23,8 @@ sigset_t process_signal_set(const int *signals, size_t count);
 /* Close each descriptor above 2 that is not listed. Negative entries are skipped. */
 int process_keep_only(const int *fds, size_t count);
 
-/* Point descriptors 0 to `last` at /dev/null. */
-int process_leave_streams(int last);
+/* Point the standard streams at /dev/null. */
+int process_leave_streams(void);
 
 /* Wait for a child to end, and set `*pid` to 0. A `*pid` that names none is fine. */
 void process_reap(pid_t *pid, struct rusage *usage);

@@ -25,7 +25,7 @@ static const int calls[] = {
 	CALL(truncate), CALL(fsync), CALL(fdatasync), CALL(syncfs), CALL(fadvise64), CALL(readahead),
 	/* Descriptors */
 	CALL(openat), CALL(openat2), CALL(close), CALL(fcntl), CALL(flock), CALL(dup), CALL(dup2),
-	CALL(dup3), CALL(pipe2),
+	CALL(dup3), CALL(pipe2), CALL(open),
 	/* Names and attributes */
 	CALL(newfstatat), CALL(fstat), CALL(statx), CALL(fstatfs), CALL(statfs), CALL(getdents64),
 	CALL(access), CALL(faccessat), CALL(faccessat2), CALL(readlink), CALL(readlinkat),

@@ -48,7 +48,7 @@ static int leave_caller(const struct server_orders *orders)
 
 	int rc = process_keep_only(kept, ARRAY_SIZE(kept));
 	if (rc == 0)
-		rc = process_leave_streams(to_keep ? STDERR_FILENO : STDOUT_FILENO);
+		rc = process_leave_streams();
 	if (rc == 0)
 		rc = to_keep ? SYS(setsid()) : process_follow_parent(orders->parent);
 	return rc < 0 ? rc : 0;
