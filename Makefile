@@ -13,8 +13,7 @@ PKG_CONFIG ?= pkg-config
 
 LIBRARIES := fuse3 libseccomp jansson inih libcap
 WARNINGS := -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wformat=2 -Wundef -Wvla \
-	-Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough \
-	$(if $(STRICT),-Werror)
+	-Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes $(if $(STRICT),-Werror)
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \

@@ -20,6 +20,7 @@
 #include "launcher/commands.h"
 #include "launcher/limits/limits.h"
 #include "launcher/remedies.h"
+#include "launcher/review/arguments.h"
 
 /* A trial returns 0, or a negative errno with the error recorded, or an exit status of its own. */
 typedef int trial(void);
@@ -214,10 +215,17 @@ static bool passes(const char *subject, trial *attempt, bool worth_trying)
 
 int command_doctor(int argc, char **argv)
 {
+	static const struct syntax syntax = {
+		.operands = "",
+		.purpose = "Try each thing that a jail needs, and print the remedy for any that "
+			   "fails.",
+	};
+	struct arguments arguments;
 	bool all = true, last = true;
+	int rc = syntax_parse(&syntax, argc, argv, &arguments);
 
-	if (argc > 1)
-		return refuse(-EINVAL, "doctor takes no arguments, and got '%s'", argv[1]);
+	if (rc != 0)
+		return rc < 0 ? rc : 0;
 	/* If our caller ignores SIGCHLD, there would be no status to wait for. */
 	if (signal(SIGCHLD, SIG_DFL) == SIG_ERR)
 		return fail(negative_errno(), "cannot reset SIGCHLD");
