@@ -21,10 +21,9 @@ static const char in_home[] =
 	".bitcoin .ethereum/keystore "
 	/* Clouds and clusters */
 	".aws .azure .boto .s3cfg .gsutil .oci .aliyun .bluemix .kube .minikube "
-	".docker/config.json "
-	".dockercfg .terraformrc .terraform.d/credentials.tfrc.json .vault-token .pulumi/"
-	"credentials.json .fly/config.yml .databrickscfg .cloudflared .mc/config.json "
-	".passwd-s3fs .rclone.conf "
+	".docker/config.json .dockercfg .terraformrc .terraform.d/credentials.tfrc.json "
+	".vault-token .pulumi/credentials.json .fly/config.yml .databrickscfg .cloudflared "
+	".mc/config.json .passwd-s3fs .rclone.conf "
 	/* Git, databases and mail */
 	".git-credentials .git-credential-cache .gitcookies .netrc .authinfo .authinfo.gpg "
 	".subversion/auth .cvspass .pgpass .my.cnf .mylogin.cnf .msmtprc .fetchmailrc "
