@@ -25,6 +25,7 @@ static bool wants_changes(const struct options *options)
 static int conclude(const struct run *run, const struct report_files *files,
 		    struct outcome *outcome)
 {
+	static const struct changes none;
 	const struct options *options = &run->plan->options;
 	const struct serving *serving = run->serving;
 	const struct jail_files jail = { &run->plan->view, serving->upper_fd, serving->ledger_fd };
@@ -40,7 +41,7 @@ static int conclude(const struct run *run, const struct report_files *files,
 		return rc;
 	tracer_note_end(run->tracing->tracer, outcome->wait_status);
 	outcome->upper_bytes = serving->upper_bytes;
-	outcome->changes = changes ?: &(struct changes){ 0 };
+	outcome->changes = changes ?: &none;
 	outcome->findings = tracer_findings(run->tracing->tracer);
 	outcome->notices = serving->notices;
 

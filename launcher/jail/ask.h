@@ -21,8 +21,8 @@ struct asker {
 int asker_open(struct asker *asker);
 void asker_release(struct asker *asker);
 
-/* The tracer's callback. With no answer to be had, the call is denied. */
-enum answer asker_ask(void *asker, const char *call);
+/* The tracer's callback, for a `struct asker`. With no answer to be had, the call is denied. */
+enum answer asker_ask(void *context, const char *call);
 
 /* From another thread: withdraw the standing question, and with `for_good` all later ones. */
 void asker_withdraw(struct asker *asker, bool for_good);

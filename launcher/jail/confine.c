@@ -6,6 +6,7 @@
 #include <sys/capability.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "common/io.h"
@@ -197,6 +198,7 @@ int confine_init(const struct launch *launch, int *terminal)
 {
 	/* Static, for the network's thread may outlive a failure here. */
 	static struct builder builder;
+	mode_t callers_umask = umask(022);
 
 	builder = (struct builder){ launch, launch->plan, .root = -1, .terminal = -1,
 				    .ready = { MESSAGE_READY, .fd_count = READY_FD_COUNT } };
@@ -209,6 +211,7 @@ int confine_init(const struct launch *launch, int *terminal)
 		if (rc < 0)
 			return error_message()[0] ? rc : fail(rc, "cannot %s", steps[i].name);
 	}
+	umask(callers_umask);
 	*terminal = builder.terminal;
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/capability.h>
 #include <sys/fsuid.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -22,44 +23,92 @@ struct range {
 	uint32_t first, count;
 };
 
-/* The upper half of the longest run of ids that our own user namespace has. */
-static int spare_ids(const char *map_path, struct range *spare)
+struct ranges {
+	struct range *items;
+	size_t count;
+};
+
+static void ranges_release(struct ranges *ranges)
+{
+	free(ranges->items);
+}
+
+/* The ids that our own user namespace has. */
+static int read_ranges(const char *map_path, struct ranges *ranges)
 {
 	AUTO_FREE char *map = NULL;
 	ssize_t length = read_file_at(AT_FDCWD, map_path, 64 * KIB, &map);
 
 	if (length < 0)
 		return remedy(NEED_USER_NAMESPACE, fail((int)length, "cannot read %s", map_path));
-
-	*spare = (struct range){ 0 };
 	for (char *at = map; at[strspn(at, " \n")];) {
 		uint32_t field[3];
 
 		for (size_t i = 0; i < ARRAY_SIZE(field); i++)
 			field[i] = (uint32_t)strtoul(at, &at, 10);
-		if (field[2] / 2 > spare->count)
-			*spare = (struct range){ field[0] + field[2] - field[2] / 2, field[2] / 2 };
+		APPEND(ranges->items, ranges->count, (struct range){ field[0], field[2] });
 	}
 	return 0;
 }
 
+/* The upper half of the longest range. */
+static int spare_ids(const char *map_path, struct range *spare)
+{
+	AUTO(ranges_release) struct ranges own = { 0 };
+	int rc = read_ranges(map_path, &own);
+
+	for (size_t i = 0; i < own.count; i++) {
+		struct range range = own.items[i];
+
+		if (range.count / 2 > spare->count)
+			*spare = (struct range){ range.first + range.count - range.count / 2,
+						 range.count / 2 };
+	}
+	return rc;
+}
+
+static bool holds_capability(cap_value_t capability)
+{
+	cap_t held = cap_get_proc();
+	cap_flag_value_t value = CAP_CLEAR;
+	bool known = held && cap_get_flag(held, capability, CAP_EFFECTIVE, &value) == 0;
+
+	cap_free(held);
+	return known && value == CAP_SET;
+}
+
+/* We find our children in /proc by their pids, which must not name strangers there. */
+static int check_proc(void)
+{
+	char self[16] = "";
+
+	if (readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	    strtol(self, NULL, 10) == getpid())
+		return 0;
+	error_record(0, "/proc is missing, or is that of another pid namespace");
+	error_hint("Mount it: mount -t proc proc /proc");
+	return -ENOENT;
+}
+
 int identity_choose(struct identity *identity)
 {
-	struct range uids, gids;
+	struct range uids = { 0 }, gids = { 0 };
 	uid_t uid = geteuid();
 	gid_t gid = getegid();
+	int rc = check_proc();
 
-	*identity = (struct identity){ false, uid, uid, gid, gid, 1 };
-	if (uid != 0)
-		return 0;
-
-	int rc = spare_ids("/proc/self/uid_map", &uids);
-	if (rc == 0)
-		rc = spare_ids("/proc/self/gid_map", &gids);
+	*identity = (struct identity){
+		.uid = uid, .host_uid = uid, .gid = gid, .host_gid = gid, .count = 1
+	};
+	if (rc == 0 && uid == 0)
+		rc = spare_ids("/proc/self/uid_map", &uids)
+			     ?: spare_ids("/proc/self/gid_map", &gids);
 	/* Root of a namespace that has one id, as under `unshare -r`, is an ordinary user. */
 	if (rc < 0 || uids.count == 0 || gids.count == 0)
 		return rc;
 	*identity = (struct identity){ .shifted = true,
+				       .restricted = !holds_capability(CAP_SYS_ADMIN) ||
+						     !holds_capability(CAP_DAC_READ_SEARCH),
 				       .host_uid = uids.first,
 				       .host_gid = gids.first,
 				       .count = uids.count < gids.count ? uids.count : gids.count };
@@ -74,7 +123,11 @@ static int write_maps(pid_t pid, bool deny_groups, const char *uid_map, const ch
 
 	if (rc == 0 && deny_groups)
 		rc = write_file_at(dir, "setgroups", "deny");
-	return rc < 0 ? rc : write_file_at(dir, "gid_map", gid_map);
+	if (rc == 0)
+		rc = write_file_at(dir, "gid_map", gid_map);
+	if (rc < 0)
+		return remedy(NEED_USER_NAMESPACE, fail(rc, "cannot map ids in a user namespace"));
+	return 0;
 }
 
 int identity_map(const struct identity *identity, pid_t pid)
@@ -83,11 +136,32 @@ int identity_map(const struct identity *identity, pid_t pid)
 		xformat("%u %u %u", identity->uid, identity->host_uid, identity->count);
 	AUTO_FREE char *gids =
 		xformat("%u %u %u", identity->gid, identity->host_gid, identity->count);
-	int rc = write_maps(pid, !identity->shifted, uids, gids);
 
-	if (rc < 0)
-		return remedy(NEED_USER_NAMESPACE, fail(rc, "cannot map ids in a user namespace"));
-	return 0;
+	return write_maps(pid, !identity->shifted, uids, gids);
+}
+
+static int unchanged_map(const char *map_path, char **map)
+{
+	AUTO(ranges_release) struct ranges own = { 0 };
+	int rc = read_ranges(map_path, &own);
+
+	*map = xstrdup("");
+	for (size_t i = 0; i < own.count; i++) {
+		AUTO_FREE char *earlier = *map;
+
+		*map = xformat("%s%u %u %u\n", earlier, own.items[i].first, own.items[i].first,
+			       own.items[i].count);
+	}
+	return rc;
+}
+
+int identity_map_unchanged(pid_t pid)
+{
+	AUTO_FREE char *uids = NULL, *gids = NULL;
+	int rc = unchanged_map("/proc/self/uid_map", &uids)
+			 ?: unchanged_map("/proc/self/gid_map", &gids);
+
+	return rc < 0 ? rc : write_maps(pid, false, uids, gids);
 }
 
 int identity_map_nested(const struct identity *identity, pid_t pid)

@@ -12,6 +12,8 @@
 
 struct identity {
 	bool shifted;
+	/* Root in a container may lack the capabilities to mount and to read every file. */
+	bool restricted;
 	uid_t uid, host_uid;
 	gid_t gid, host_gid;
 	/* How many consecutive ids are mapped. */
@@ -28,6 +30,9 @@ int identity_map(const struct identity *identity, pid_t pid);
 /* The same from inside the jail's user namespace, for one nested in it. */
 int identity_map_nested(const struct identity *identity, pid_t pid);
 
+/* Give such a namespace every id that the caller's has, under the same number. */
+int identity_map_unchanged(pid_t pid);
+
 /* Take the program's ids, inside the jail's user namespace. Capabilities stay. */
 int identity_assume(const struct identity *identity);
 
@@ -36,6 +41,7 @@ int identity_assume_for_files(const struct identity *identity);
 
 /*
  * With shifted ids the program is a stranger to all host files. This makes a detached mount `tree`
- * show it the files of the tree's owner as its own. Records no error.
+ * show it the files of the tree's owner as its own.
+ * The caller words the error.
  */
 int identity_adopt_mount(const struct identity *identity, int tree);

@@ -65,7 +65,8 @@ void job_program_stopped(struct job *job, int signal)
 	bool typed = terminal_suspend_typed(job->terminal);
 
 	job->program_stopped = true;
-	if ((signal == SIGTTIN || signal == SIGTTOU) && terminal_demand(job->terminal))
+	if ((signal == SIGTTIN || signal == SIGTTOU) &&
+	    terminal_demand(job->terminal, !job->limited))
 		resume(job);
 	else if (job->suspend_asked)
 		suspend(job, false);

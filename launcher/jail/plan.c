@@ -4,7 +4,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
-#include "launcher/review/review.h"
+#include "launcher/recover.h"
 
 static struct view view_of(const struct jail_plan *plan)
 {
@@ -72,11 +72,6 @@ void jail_plan_release(struct jail_plan *plan)
 	store_close(plan->store);
 	free(plan->state_dir);
 	options_release(&plan->options);
-}
-
-bool jail_plan_stores_changes(const struct jail_plan *plan)
-{
-	return plan->store && !plan->options.in_memory;
 }
 
 bool jail_plan_borrows_resolver(const struct jail_plan *plan)

@@ -27,7 +27,10 @@ void jail_plan_release(struct jail_plan *plan);
 void jail_plan_as_root(struct jail_plan *plan);
 
 /* Whether the upper layer is the stored jail's directory, rather than a tmpfs. */
-bool jail_plan_stores_changes(const struct jail_plan *plan);
+static inline bool jail_plan_stores_changes(const struct jail_plan *plan)
+{
+	return plan->store && !plan->options.in_memory;
+}
 
 /* Whether the jail's tree lacks the host's way of finding name servers, and needs it. */
 bool jail_plan_borrows_resolver(const struct jail_plan *plan);

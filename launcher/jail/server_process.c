@@ -40,6 +40,7 @@ static int leave_caller(const struct server_orders *orders)
 	bool to_keep = orders->listener >= 0;
 	sigset_t all;
 
+	umask(0);
 	sigfillset(&all);
 	if (to_keep)
 		sigdelset(&all, SIGTERM);
@@ -54,12 +55,18 @@ static int leave_caller(const struct server_orders *orders)
 	return rc < 0 ? rc : 0;
 }
 
-/* An ordinary user may copy mounts, and make a tmpfs, only in namespaces of their own. */
-static int gain_mounting(const struct identity *identity)
+/*
+ * Without the host's capabilities, mounts can be copied and made only in namespaces of our own. A
+ * restricted root's server is born in them, since only its parent can map more than one id.
+ */
+static int gain_mounting(const struct server_orders *orders)
 {
-	struct identity own = *identity;
+	struct identity own = orders->plan->identity;
 
-	if (identity->shifted)
+	if (own.restricted)
+		return channel_expect(orders->parent, "unionjail", MESSAGE_GO,
+				      &(struct message){ 0 });
+	if (own.shifted)
 		return 0;
 	if (unshare(CLONE_NEWUSER | CLONE_NEWNS) < 0)
 		return remedy(NEED_USER_NAMESPACE,
@@ -90,7 +97,6 @@ static int make_skeleton(const struct jail_plan *plan)
 	AUTO_CLOSE int skeleton = detached_tmpfs(0, 0);
 	int rc = skeleton < 0 ? skeleton : 0;
 
-	umask(0);
 	for (size_t i = 0; rc == 0 && i < ARRAY_SIZE(system_dirs); i++)
 		rc = mounting_make_point(skeleton, system_dirs[i], true);
 	if (rc == 0)
@@ -179,7 +185,7 @@ static int serve(const struct server_orders *orders)
 
 	if (rc < 0)
 		return fail(rc, "cannot start the union's server");
-	rc = gain_mounting(&orders->plan->identity);
+	rc = gain_mounting(orders);
 	if (rc == 0)
 		rc = open_layers(orders->plan, &layers);
 	/* Before anything that a jailed program wrote is read, and before there are threads. */

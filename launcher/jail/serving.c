@@ -1,6 +1,7 @@
 #include "launcher/jail/serving.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "common/error.h"
@@ -57,7 +58,8 @@ int serving_launch(struct jail_plan *plan, struct serving *serving)
 	    (listener = keeper_listen(plan, serving->upper_bytes)) < 0)
 		return listener;
 
-	serving->pid = process_spawn_with_channel(0, &serving->channel);
+	serving->pid = process_spawn_with_channel(
+		plan->identity.restricted ? CLONE_NEWUSER | CLONE_NEWNS : 0, &serving->channel);
 	if (serving->pid == 0)
 		server_process_main(&(struct server_orders){ .plan = plan,
 							     .parent = serving->channel,
@@ -67,7 +69,13 @@ int serving_launch(struct jail_plan *plan, struct serving *serving)
 							     .ledger_fd = serving->ledger_fd,
 							     .upper_bytes = serving->upper_bytes,
 							     .notices = serving->notices });
-	return serving->pid < 0 ? serving->pid : 0;
+	if (serving->pid < 0 || !plan->identity.restricted)
+		return serving->pid < 0 ? serving->pid : 0;
+	rc = identity_map_unchanged(serving->pid);
+	/* A server that has failed already says why. */
+	if (rc == 0)
+		(void)channel_tell(serving->channel, MESSAGE_GO, 0);
+	return rc;
 }
 
 int serving_join(struct jail_plan *plan, struct serving *serving)

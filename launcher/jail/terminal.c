@@ -321,11 +321,11 @@ bool terminal_is_ours(const struct terminal *terminal)
 	return terminal && terminal->wanted && in_foreground(terminal);
 }
 
-bool terminal_demand(struct terminal *terminal)
+bool terminal_demand(struct terminal *terminal, bool may_stop)
 {
 	if (!terminal || (terminal->held && in_foreground(terminal)))
 		return false;
-	if (!in_foreground(terminal)) {
+	if (may_stop && !in_foreground(terminal)) {
 		catch_up(terminal);
 		/* In the background this raises SIGTTOU, and changes nothing. */
 		if (tcdrain(terminal->keyboard) < 0)

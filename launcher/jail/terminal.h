@@ -30,10 +30,10 @@ struct terminal *terminal_new(const struct streams *streams, struct terminal_set
 int terminal_start(struct terminal *terminal, int master);
 
 /*
- * The program wants the terminal. In the background this stops us until we are in the foreground.
- * False if it was held already, or cannot be.
+ * The program wants the terminal. In the background, `may_stop` has us stop until we are in the
+ * foreground. False if it was held already, or cannot be.
  */
-bool terminal_demand(struct terminal *terminal);
+bool terminal_demand(struct terminal *terminal, bool may_stop);
 
 /* Give it back before we stop. */
 void terminal_release(struct terminal *terminal);

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016,SC2154,SC2317
 # However a run ends, no process and no mount remains, and nothing hangs.
 
 # All of ours and of the program's have the case's directory among their arguments.

@@ -101,6 +101,8 @@ test_a_background_job_runs_until_it_wants_the_keyboard() {
 test_a_program_that_stops_itself_does_not_stop_the_time_limit() {
 	drive <<-'END'
 		assert jailed("--timeout", "1", "sh", "-c", "kill -STOP $$").finish()[0] == 124
+		assert "status 124" in Shell().run(
+		    "unionjail run --timeout 1 sh -c 'kill -TTIN $$' & wait $!; echo status $?")
 	END
 }
 

@@ -33,6 +33,16 @@ test_the_program_is_the_same_user_in_the_same_directory() {
 	same "$(unionjail run --chdir /usr/lib sh -c 'pwd; echo $PWD')" $'/usr/lib\n/usr/lib'
 }
 
+root_test_root_in_a_container_needs_no_mounting_capability() {
+	install -m 600 -o "$ORDINARY_ID" /etc/passwd private
+	for dropped in -sys_admin,-sys_ptrace -dac_read_search; do
+		exits 0 setpriv --bounding-set "$dropped" unionjail run --watch sh -c '
+			echo >>private; stat -c %u private; grep -c ^root: private; wc -l' <private
+		same "$(xargs <<<"$out")" "$ORDINARY_ID 1 $(wc -l <private)"
+		contains "$err" "M $PWD/private"
+	done
+}
+
 test_arguments_pass_exactly() {
 	words=('' ' ' 'a b' --quiet -- '*' '$HOME' $'\n' $'\xff\x01' "$(printf '%0100000d' 1)")
 	cmp <(unionjail run printf '%s\0' "${words[@]}") <(printf '%s\0' "${words[@]}")
@@ -68,7 +78,7 @@ test_pipes_and_files_carry_every_byte() {
 	head -c 20M /dev/urandom >data
 	unionjail run cat <data >copy
 	cmp data copy
-	cat <data | unionjail run cat | cmp - data
+	head -c 20M data | unionjail run cat | cmp - copy
 	unionjail run sh -c 'echo one' >log
 	unionjail run sh -c 'echo two' >>log
 	{ echo three && unionjail run echo four && echo five; } >>log
@@ -197,6 +207,8 @@ test_a_mistake_gives_one_message_with_the_remedy() {
 	refused "$PWD/absent" "No such file" -- unionjail run --base "$PWD/absent" echo ran
 	refused --timeuot --timeout -- unionjail run --timeuot 1 echo ran
 	refused /absent --chdir -- unionjail run --chdir /absent echo ran
+	refused "user namespace" "a jail" -- unionjail run unionjail run echo ran
+	refused /proc "mount -t proc" -- unshare -rpf unionjail run echo ran
 	refused "absent/log" -- unionjail run --trace --log absent/log echo ran
 }
 
