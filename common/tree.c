@@ -94,7 +94,7 @@ static int visit_or_defer(struct walk *walk, const char *name, unsigned char typ
 	if (type == DT_UNKNOWN) {
 		if (fstatat(walk->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 			return errno == ENOENT ? 0 : negative_errno();
-		type = IFTODT(st.st_mode);
+		type = (unsigned char)IFTODT(st.st_mode);
 	}
 	if (type != DT_DIR)
 		return walk->visit(walk->context, walk->fd, name, false);

@@ -259,7 +259,7 @@ static int scan_entry(void *context, const struct dirent64 *raw)
 		entry.whiteout = true;
 	} else if ((entry.type == DT_UNKNOWN || (scan->image_marks && entry.type == DT_CHR)) &&
 		   describe(scan->fd, entry.name, AT_STATX_DONT_SYNC, &file) == 0) {
-		entry.type = IFTODT(file.st.st_mode);
+		entry.type = (unsigned char)IFTODT(file.st.st_mode);
 		entry.whiteout = scan->image_marks && is_whiteout_device(&file.st);
 	}
 	return scan->visit(scan->context, &entry);

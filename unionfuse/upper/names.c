@@ -60,7 +60,7 @@ static int scan_plain_name(void *context, const struct dirent64 *entry)
 	struct stat st;
 
 	if (type == DT_UNKNOWN && fstatat(scan->fd, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
-		type = IFTODT(st.st_mode);
+		type = (unsigned char)IFTODT(st.st_mode);
 	return scan->visit(scan->context, entry->d_name, type, scan->whiteouts);
 }
 
