@@ -22,6 +22,13 @@ char *path_parent(const char *path)
 	return xstrndup(path, length > 1 ? length - 1 : 1);
 }
 
+void path_climb(char **path)
+{
+	AUTO_FREE char *child = *path;
+
+	*path = path_parent(child);
+}
+
 const char *path_below(const char *path, const char *ancestor)
 {
 	const char *rest = path + strlen(ancestor);

@@ -4,6 +4,9 @@
 /* The root is its own parent. The caller frees it. */
 char *path_parent(const char *path);
 
+/* Replace an allocated path with its parent. */
+void path_climb(char **path);
+
 /* The last component, within `path`. Empty for the root. */
 const char *path_name(const char *path);
 

@@ -23,7 +23,8 @@ static int forget_versions(const struct changes *changes, const struct names *pa
 	for (size_t i = 0; rc == 0 && i < changes->count; i++) {
 		const struct change *change = &changes->items[i];
 
-		if (change->now.st_nlink > 1 && !S_ISDIR(change->now.st_mode))
+		/* It keeps the change for as long as another of its names does. */
+		if (has_several_names(change))
 			continue;
 		if (change->base_path && pathmap_above(&dropped, change->base_path) &&
 		    pathmap_above(&dropped, change->path))

@@ -25,7 +25,7 @@ static void add_other_names(struct plan *plan)
 		const struct change *change = &changes->items[i];
 
 		leaders[i] = i;
-		if (change->now.st_nlink > 1 && !S_ISDIR(change->now.st_mode) && !change->twin)
+		if (has_several_names(change) && !change->twin)
 			pathmap_put(&files, inode_key(0, change->now.st_ino).text, &leaders[i]);
 	}
 	for (size_t i = 0; files.entries && i < changes->count; i++) {

@@ -1,6 +1,7 @@
 #include "launcher/commit/publish.h"
 
 #include <fcntl.h>
+#include <signal.h>
 
 #include "common/error.h"
 #include "common/io.h"
@@ -257,8 +258,12 @@ static int run_phases(struct transaction *transaction, bool forward)
 	AUTO(progress_end)
 	struct progress progress =
 		progress_begin(forward ? "Committing" : "Taking back", journal->step_count);
+	sigset_t all, before;
 	int rc = 0;
 
+	/* Ctrl-C waits until the host is whole again. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 	while (rc == 0 && journal->phase != PHASE_PUBLISHED) {
 		ssize_t count = run_phase(transaction, forward, &progress);
 
@@ -268,6 +273,7 @@ static int run_phases(struct transaction *transaction, bool forward)
 		rc = journal_enter(transaction->dir_fd, journal,
 				   forward ? journal->phase + 1 : journal->phase - 1);
 	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	/* A directory that it holds open may have moved. */
 	host_release(&transaction->host);
 	return rc;

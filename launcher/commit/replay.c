@@ -25,6 +25,7 @@ bool replay_fits(const struct transaction *transaction)
 	AUTO(changes_release) struct changes *changes = NULL;
 	AUTO(pathmap_clear) struct pathmap lineage = { 0 };
 	AUTO(pathmap_clear) struct pathmap trees = { 0 };
+	AUTO(pathmap_clear) struct pathmap twins = { 0 };
 
 	if (transaction->jail->started || changes_list(&transaction->jail->files, &changes) < 0)
 		return false;
@@ -33,6 +34,8 @@ bool replay_fits(const struct transaction *transaction)
 		bool is_new_directory =
 			step->kind == STEP_PUT && !step->moves && S_ISDIR(step->after.mode);
 
+		if (step->twin)
+			pathmap_add(&twins, step->twin);
 		if (has_effect(step))
 			pathmap_add_lineage(&lineage, step->path);
 		if (has_effect(step) && step->phase != PHASE_CLOSE && !is_new_directory)
@@ -41,6 +44,9 @@ bool replay_fits(const struct transaction *transaction)
 	for (size_t i = 0; i < changes->count; i++) {
 		const struct change *change = &changes->items[i];
 
+		if (change->was.st_ino == change->now.st_ino &&
+		    pathmap_get(&twins, change->base_path))
+			return false;
 		if (pathmap_get(&lineage, change->path) ||
 		    pathmap_get(&lineage, change->base_path) ||
 		    pathmap_above(&trees, change->path) || pathmap_above(&trees, change->base_path))
@@ -51,7 +57,7 @@ bool replay_fits(const struct transaction *transaction)
 
 struct replaying {
 	struct transaction *transaction;
-	struct unionfs *fs;
+	struct unionfs *fs, *base;
 	/* What is on the move waits in the jail's root, under this and its slot's number. */
 	char *prefix;
 	/* The node of each new file with several names, by vault and inode. */
@@ -226,19 +232,24 @@ static int replay_step(struct replaying *replaying, const struct step *step)
 			   : clear(fs, &spot);
 }
 
-/* A new name for a base file is made first, while that file is in its old place. */
+/*
+ * A new name for a base file is made first, while that file is in its old place. If the jail or the
+ * host has something else there by now, the name gets a copy of the slot instead.
+ */
 static int link_twin(struct replaying *replaying, const struct step *step)
 {
 	struct transaction *transaction = replaying->transaction;
+	struct unionfs *fs = replaying->fs;
 	AUTO_FREE char *waiting = waiting_name(replaying, step);
-	struct stat slot, twin;
+	struct stat slot, host, base, jail;
 	struct node *node;
 
 	if (slot_stat(&transaction->journal, step, &slot) < 0 ||
-	    host_stat(&transaction->host, step->twin, &twin) < 0 || slot.st_ino != twin.st_ino ||
-	    union_resolve(replaying->fs, step->twin, &node, &twin) < 0)
+	    host_stat(&transaction->host, step->twin, &host) < 0 || slot.st_ino != host.st_ino ||
+	    union_resolve(replaying->base, step->twin, &node, &base) < 0 ||
+	    union_resolve(fs, step->twin, &node, &jail) < 0 || jail.st_ino != base.st_ino)
 		return 0;
-	return union_link(replaying->fs, node, union_root(replaying->fs), waiting, &twin);
+	return union_link(fs, node, union_root(fs), waiting, &jail);
 }
 
 static int replay_steps(struct replaying *replaying)
@@ -275,7 +286,9 @@ int replay(struct transaction *transaction, const struct stored *jail)
 		return rc;
 
 	AUTO_FREE char *prefix = random_name(".moving-"), *buffer = xrealloc(NULL, CHUNK, 1);
-	struct replaying replaying = { transaction, sides->jail, prefix, { 0 }, buffer };
+	struct replaying replaying = {
+		transaction, sides->jail, sides->base, prefix, { 0 }, buffer
+	};
 	rc = replay_steps(&replaying);
 	pathmap_clear(&replaying.nodes);
 	if (rc == 0 && (rc = SYS(syncfs(jail->files.upper_fd))) < 0)

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <string.h>
 
 #include "common/error.h"
 #include "common/scope.h"
@@ -56,6 +57,35 @@ static int save_original(struct staging *staging, const struct order *order, int
 	return rc < 0 ? rc : fill_slot(&file, &as_found, order->mode, vault, order->slot + 1);
 }
 
+static bool is_harmless_or_label(const char *name)
+{
+	return xattr_is_harmless(name) || strcmp(name, "security.selinux") == 0;
+}
+
+/* Unless the jail changed them. It may not have seen them all: other users' ACL entries, say. */
+static void prefer_host_xattrs(struct staging *staging, const struct change *change,
+			       struct file *file)
+{
+	AUTO_FILE(host);
+	AUTO_FILE(shown);
+	const char *name;
+	int dir = host_parent(staging->host, change->base_path, &name);
+
+	if (dir < 0 || file_from_host(&host, dir, name) < 0 || host.xattr_count == 0 ||
+	    file_from_union_path(&shown, staging->plan->changes->sides->base, change->base_path) <
+		    0)
+		return;
+	file_filter_xattrs(&host, is_harmless_or_label);
+	file_filter_xattrs(&shown, xattr_is_harmless);
+	if (file_same_xattrs(&shown, file)) {
+		file_filter_xattrs(file, NULL);
+		free(file->xattrs);
+		file->xattrs = take_pointer(&host.xattrs);
+		file->xattr_count = host.xattr_count;
+		host.xattr_count = 0;
+	}
+}
+
 static int stage_order(struct staging *staging, struct order *order)
 {
 	const struct change *change = order->change;
@@ -79,6 +109,8 @@ static int stage_order(struct staging *staging, struct order *order)
 	if (file_has_xattr(&file, "security.capability"))
 		say("leaving out the file capabilities of %s", change->path);
 	file_filter_xattrs(&file, xattr_is_harmless);
+	if (change->was.st_ino == change->now.st_ino)
+		prefer_host_xattrs(staging, change, &file);
 	rc = fill_slot(&file, order, order->mode, vault, order->slot);
 	return rc == 0 && order->with_original ? save_original(staging, order, vault) : rc;
 }

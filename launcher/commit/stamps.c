@@ -9,10 +9,10 @@ static int explained(int rc)
 	return rc < 0 ? fail(rc, "cannot update the jail's ledger") : 0;
 }
 
-int stamps_excuse_ctimes(struct transaction *transaction)
+/* `strict`: only where the ledger has the very version that the commit was checked against. */
+static int excuse(struct transaction *transaction, int fd, bool strict)
 {
 	const struct journal *journal = &transaction->journal;
-	int fd = transaction->jail->files.ledger_fd;
 	struct ledger *ledger;
 	int rc = ledger_load(fd, &ledger);
 
@@ -23,7 +23,7 @@ int stamps_excuse_ctimes(struct transaction *transaction)
 		const struct stamp *seen = ledger_find(ledger, step->path);
 		struct stat found;
 
-		if (!seen || !stamp_equal(seen, &step->before) ||
+		if (!seen || (strict && !stamp_equal(seen, &step->before)) ||
 		    host_stat(&transaction->host, step->path, &found) < 0 ||
 		    !same_version(seen, &found) || untouched_since(seen, &found))
 			continue;
@@ -34,6 +34,11 @@ int stamps_excuse_ctimes(struct transaction *transaction)
 	ledger_free(ledger);
 	/* A full disk must not keep a rollback from ending. */
 	return rc == -ENOSPC || rc == -EDQUOT ? 0 : explained(rc);
+}
+
+int stamps_excuse_ctimes(struct transaction *transaction)
+{
+	return excuse(transaction, transaction->jail->files.ledger_fd, true);
 }
 
 static int follow_host(struct transaction *transaction, int ledger_fd, const char *path)
@@ -77,10 +82,8 @@ int stamps_follow_undo(struct transaction *transaction, const struct stored *jai
 
 		if (step->phase >= PHASE_TAKE)
 			rc = follow_host(transaction, jail->files.ledger_fd, step->path);
-		if (rc == 0 && step->twin)
-			rc = follow_host(transaction, jail->files.ledger_fd, step->twin);
 	}
-	return rc;
+	return rc ?: excuse(transaction, jail->files.ledger_fd, false);
 }
 
 void stamps_record_results(struct transaction *transaction)

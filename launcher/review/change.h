@@ -53,6 +53,15 @@ static inline bool adds_directory(const struct change *change)
 	return S_ISDIR(change->now.st_mode) && !S_ISDIR(change->was.st_mode);
 }
 
+/* Whether `now` is a file with other hard links, in the jail or in the base. */
+static inline bool has_several_names(const struct change *change)
+{
+	bool same_file = change->was.st_ino == change->now.st_ino;
+
+	return !S_ISDIR(change->now.st_mode) &&
+	       (change->now.st_nlink > 1 || (same_file && change->was.st_nlink > 1));
+}
+
 /* What root makes anew is root's, which says nothing of who should own it on the host. */
 static inline bool is_roots_by_default(const struct stat *was, const struct stat *now)
 {

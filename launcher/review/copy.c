@@ -64,7 +64,9 @@ static int copy_entry(struct copying *copying, char *path)
 
 	const char *first = pathmap_get(&copying->first_names, key.text);
 	int first_dir = host_parent(&copying->links, first, &first_name);
-	return first_dir < 0 ? first_dir : SYS(linkat(first_dir, first_name, to, name, 0));
+	rc = first_dir < 0 ? first_dir : SYS(linkat(first_dir, first_name, to, name, 0));
+	/* Whiteouts are links to one empty file, and a tmpfs allows more of them than a disk. */
+	return rc == -EMLINK && found.st_size == 0 ? copy_file(from, name, to, name) : rc;
 }
 
 static int dress_directory(struct copying *copying, const char *path)

@@ -4,6 +4,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
@@ -11,19 +12,12 @@
 #include "launcher/review/screen.h"
 #include "launcher/review/selection.h"
 
-static void climb(char **path)
-{
-	AUTO_FREE char *child = *path;
-
-	*path = path_parent(child);
-}
-
 static void widen(char **dir, const char *path)
 {
 	if (!*dir)
 		*dir = path_parent(path);
 	while ((*dir)[1] && (!path_within(path, *dir) || strcmp(path, *dir) == 0))
-		climb(dir);
+		path_climb(dir);
 }
 
 static bool is_work_tree(const struct sides *sides, const char *dir)
@@ -58,7 +52,7 @@ static char *choose_root(const struct changes *changes, const bool *selected)
 		AUTO_FREE char *dir = starts[i] ? xstrdup(starts[i]) : NULL;
 
 		while (dir && dir[1] && !is_work_tree(changes->sides, dir))
-			climb(&dir);
+			path_climb(&dir);
 		if (dir && is_work_tree(changes->sides, dir))
 			return take_pointer(&dir);
 	}
@@ -69,6 +63,8 @@ struct diffing {
 	struct patch_style style;
 	const struct changes *changes;
 	const char *root;
+	/* The directories that renames empty. */
+	struct pathmap sources;
 };
 
 static const char *name_of(const struct diffing *diffing, const char *path)
@@ -95,7 +91,8 @@ static void remark_on_others(const struct diffing *diffing, const struct change 
 	if (was && now)
 		remark = xformat("%s with mode %04o becomes %s with mode %04o", file_type_name(was),
 				 was & ALLPERMS, file_type_name(now), now & ALLPERMS);
-	else if ((was || now) && !(next < end && path_within(next->path, change->path)))
+	else if ((was || now) && !(was && pathmap_get(&diffing->sources, change->path)) &&
+		 !(next < end && path_within(next->path, change->path)))
 		remark = xformat("%s %s", was ? "deleted" : "new", file_type_name(was ?: now));
 	if (remark)
 		patch_remark(&diffing->style, name_of(diffing, change->path), remark);
@@ -160,13 +157,15 @@ int diff_print(FILE *out, const struct jail_files *files, const struct diff_requ
 	struct pager pager;
 	pager_open(&pager, out);
 
-	const struct diffing diffing = { { pager.out, isatty(fileno(out)), screen_has_colour(out),
-					   request->binary },
-					 changes,
-					 root };
+	struct diffing diffing = { { pager.out, isatty(fileno(out)), screen_has_colour(out),
+				     request->binary },
+				   changes,
+				   root };
 	for (size_t i = 0; rc == 0 && i < changes->count && !ferror(pager.out); i++)
 		if (selected[i])
 			rc = print_change(&diffing, &changes->items[i]);
+
+	pathmap_clear(&diffing.sources);
 
 	int closed = pager_close(&pager);
 	return rc ?: closed;

@@ -1,7 +1,7 @@
 #include "launcher/review/file.h"
 
 #include <fcntl.h>
-#include <linux/limits.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/xattr.h>
 
@@ -106,7 +106,7 @@ int file_from_host(struct file *file, int dir_fd, const char *name)
 	return rc < 0 ? rc : read_xattrs(file, &(struct xattr_source){ .path = path });
 }
 
-size_t file_filter_xattrs(struct file *file, bool (*keep)(const char *name))
+void file_filter_xattrs(struct file *file, bool (*keep)(const char *name))
 {
 	size_t count = file->xattr_count;
 
@@ -121,7 +121,6 @@ size_t file_filter_xattrs(struct file *file, bool (*keep)(const char *name))
 			free(xattr.value);
 		}
 	}
-	return count - file->xattr_count;
 }
 
 void file_release(struct file *file)

@@ -40,8 +40,8 @@ bool file_has_xattr(const struct file *file, const char *name);
 /* Whether an attribute is plain data or an ACL, and not one that the kernel grants power by. */
 bool xattr_is_harmless(const char *name);
 
-/* Keep the attributes that `keep` accepts. Returns how many others there were. */
-size_t file_filter_xattrs(struct file *file, bool (*keep)(const char *name));
+/* Keep the attributes that `keep` accepts, or with NULL none. */
+void file_filter_xattrs(struct file *file, bool (*keep)(const char *name));
 
 /* Make a new file of this type and contents, which only we can reach. */
 int file_create(const struct file *file, int dir_fd, const char *name);

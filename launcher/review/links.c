@@ -1,6 +1,7 @@
 #include "launcher/review/links.h"
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "launcher/review/kin.h"
 #include "launcher/review/moves.h"
@@ -176,17 +177,21 @@ static bool on_name(void *context, void *tag, const char *base_path)
 	return completion->missing > 0;
 }
 
-/* Once the host has another file at its path, we have no way to tell the family's names. */
+/* The host may have lost the one name that we know, and the ledger then still has the inode. */
 static void seek_names(struct completion *completion, struct kin_search *search,
 		       struct family *family)
 {
-	struct stat shown, host;
-	struct node *node;
+	const struct stamp *seen = sides_stamp(completion->sides, family->base_path);
+	AUTO_FREE char *near = xstrdup(family->base_path);
+	struct stat host;
 
-	if (union_resolve(completion->sides->base, family->base_path, &node, &shown) < 0 ||
-	    shown.st_ino != family->ino ||
-	    sides_stat_host(completion->sides, family->base_path, &host) < 0)
-		return;
+	while (sides_stat_host(completion->sides, near, &host) < 0) {
+		if (!seen || !near[1])
+			return;
+		path_climb(&near);
+	}
+	if (seen && !family->unaltered)
+		host.st_ino = seen->ino;
 	completion->missing += family->missing;
 	kin_seek(search, &host, family->base_path, family);
 }

@@ -41,40 +41,31 @@ static struct union_config base_config(const struct sides *sides)
 	};
 }
 
-int sides_open(const struct jail_files *files, struct sides **result)
+static int open_unions(const struct jail_files *files, bool writable, struct sides **sides)
 {
-	AUTO(sides_release) struct sides *sides = NULL;
-	int rc = open_layers(files->view, &sides);
-	struct union_config config = base_config(sides);
+	int rc = open_layers(files->view, sides);
+	struct union_config config = base_config(*sides);
 
 	if (rc == 0)
-		rc = union_open(&config, &sides->base);
+		rc = union_open(&config, &(*sides)->base);
 	config.upper_fd = files->upper_fd;
-	config.inspect = true;
-	if (rc == 0)
-		rc = union_open(&config, &sides->jail);
-	if (rc < 0)
-		return rc;
-	rc = ledger_load(files->ledger_fd, &sides->ledger);
-	if (rc < 0)
+	config.ledger_fd = writable ? files->ledger_fd : -1;
+	config.inspect = !writable;
+	return rc ?: union_open(&config, &(*sides)->jail);
+}
+
+int sides_open(const struct jail_files *files, struct sides **result)
+{
+	int rc = open_unions(files, false, result);
+
+	if (rc == 0 && (rc = ledger_load(files->ledger_fd, &(*result)->ledger)) < 0)
 		return fail(rc, "cannot read the jail's ledger");
-	*result = take_pointer(&sides);
-	return 0;
+	return rc;
 }
 
 int sides_open_writable(const struct jail_files *files, struct sides **result)
 {
-	AUTO(sides_release) struct sides *sides = NULL;
-	int rc = open_layers(files->view, &sides);
-	struct union_config config = base_config(sides);
-
-	config.upper_fd = files->upper_fd;
-	config.ledger_fd = files->ledger_fd;
-	if (rc == 0)
-		rc = union_open(&config, &sides->jail);
-	if (rc == 0)
-		*result = take_pointer(&sides);
-	return rc;
+	return open_unions(files, true, result);
 }
 
 void sides_close(struct sides *sides)
@@ -86,8 +77,7 @@ void sides_close(struct sides *sides)
 	for (size_t i = 0; i < ARRAY_SIZE(unions); i++)
 		if (unions[i])
 			union_close(unions[i]);
-	if (sides->ledger)
-		ledger_free(sides->ledger);
+	ledger_free(sides->ledger);
 	for (size_t i = 0; i < sides->lower_count; i++)
 		close_fd(&sides->lower_fds[i]);
 	free(sides->lower_fds);

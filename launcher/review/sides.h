@@ -31,11 +31,11 @@ struct sides {
 	struct ledger *ledger;
 };
 
-/* Records the error. */
+/* Records the error. The caller closes the result in any case. */
 int sides_open(const struct jail_files *files, struct sides **result);
 void sides_close(struct sides *sides);
 
-/* The jail's union alone, opened for changing it. Records the error. */
+/* The same for changing the jail, and with no `ledger`. */
 int sides_open_writable(const struct jail_files *files, struct sides **result);
 
 static inline void sides_release(struct sides **sides)

@@ -140,11 +140,8 @@ static char *common_root(struct range range)
 {
 	char *root = xstrdup(range.items[0]->path);
 
-	while (!path_within(range.items[range.count - 1]->path, root)) {
-		AUTO_FREE char *child = root;
-
-		root = path_parent(child);
-	}
+	while (!path_within(range.items[range.count - 1]->path, root))
+		path_climb(&root);
 	return root;
 }
 

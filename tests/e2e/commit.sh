@@ -195,6 +195,38 @@ test_it_works_where_rename_takes_no_flags() {
 	same "$(snapshot .)" "$before"
 }
 
+test_an_edited_file_keeps_its_acl_and_extended_attributes() {
+	echo old >f && setfacl -m u:1234:rw f && setfattr -n user.note -v kept f
+	local before
+	before=$(getfattr -dm- f)
+	jailed 'echo jail >>f'
+	unionjail commit j
+	same "$(getfattr -dm- f)" "$before"
+}
+
+test_an_edit_survives_when_the_host_deletes_the_name_that_it_was_made_under() {
+	echo old >f && ln f g
+	jailed 'echo jail >f; rm f'
+	rm f
+	same "$(changes)" 'M g'
+}
+
+test_a_directory_made_for_a_mount_point_can_be_committed() {
+	jailed 'echo jail >new/f' --tmpfs "$PWD/new/scratch"
+	unionjail commit j
+	same "$(ls new)" f
+}
+
+test_a_tree_deeper_than_path_max_commits_and_comes_back() {
+	local descend="for i in {1..100}; do mkdir -p $(printf 'd%.0s' {1..50}); cd d*; done"
+	(eval "$descend" && echo old >f)
+	jailed "$descend; echo jail >>f; $descend; touch g"
+	unionjail commit j
+	same "$(eval "$descend"; cat f; eval "$descend"; ls)" "$(lines old jail g)"
+	unionjail undo j
+	same "$(eval "$descend"; cat ./*)" old
+}
+
 test_holes_times_and_closed_files_survive() {
 	jailed 'truncate -s 8G sparse; echo x >>sparse; echo x >dated; touch -d 2001-01-01 dated
 		mkdir closed; echo x >closed/f; chmod 0 closed/f closed'

@@ -59,3 +59,9 @@ test_then_commit_keeps_the_changes_when_there_is_a_conflict() {
 	exits 1 wait $!
 	same "$(cat f; changes "$(unionjail list -q)")" "$(lines host 'M f')"
 }
+
+test_more_deletions_than_a_disk_has_hard_links_can_be_committed() {
+	mkdir dir && (cd dir && seq "$(scaled 100 70000)" | xargs touch)
+	unionjail run --quiet --then commit find dir -type f -delete
+	same "$(ls dir)" ''
+}

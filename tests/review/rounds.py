@@ -15,9 +15,12 @@ WORK = os.getcwdb()
 HOST, NATIVE, IMAGE = (os.path.join(WORK, name) for name in (b"host", b"native", b"image"))
 CHANGING_CALLS = "renameat,renameat2,linkat,unlinkat,mkdirat,openat,write,pwrite64,chmod,syncfs"
 
+history = collections.deque(maxlen=12)
+
 
 def unionjail(*arguments, allowed=(0,)):
     result = subprocess.run(["unionjail", *arguments], cwd=HOST, capture_output=True, timeout=120)
+    history.append((arguments, result.stdout + result.stderr))
     assert result.returncode in allowed, (arguments, result.returncode, result.stderr)
     return result
 
@@ -147,8 +150,11 @@ def main():
                 {"whole": whole, "parts": parts}[kind](seed)
                 tally["commit"] += 1
         except AssertionError as error:
+            for arguments, output in history:
+                print(*arguments, "->", output.replace(HOST, b"").replace(b"L" * 255, b"L*"))
             sys.exit(f"SEED={seed}: {error}")
         unionjail("rm", "j")
+        history.clear()
         seed += 1
     print(kind, dict(tally))
 
