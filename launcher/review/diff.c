@@ -160,7 +160,10 @@ int diff_print(FILE *out, const struct jail_files *files, const struct diff_requ
 	struct diffing diffing = { { pager.out, isatty(fileno(out)), screen_has_colour(out),
 				     request->binary },
 				   changes,
-				   root };
+				   .root = root };
+	for (size_t i = 0; i < changes->count; i++)
+		if (changes->items[i].kind == CHANGE_RENAMED)
+			pathmap_add_lineage(&diffing.sources, changes->items[i].base_path);
 	for (size_t i = 0; rc == 0 && i < changes->count && !ferror(pager.out); i++)
 		if (selected[i])
 			rc = print_change(&diffing, &changes->items[i]);

@@ -28,7 +28,7 @@
 	X(v, archive_entry_copy_stat) X(v, archive_entry_unset_atime)                              \
 	X(v, archive_entry_unset_ctime) X(v, archive_entry_copy_pathname)                          \
 	X(v, archive_entry_copy_symlink) X(v, archive_entry_copy_hardlink)                         \
-	X(v, archive_entry_xattr_add_entry)
+	X(v, archive_entry_xattr_add_entry) X(v, archive_write_set_bytes_in_last_block)
 /* clang-format on */
 DEFINE_LIBRARY(lib, FUNCTIONS);
 
@@ -210,6 +210,8 @@ static int write_archive(struct layer *layer, int fd)
 		abort();
 	if (lib.archive_write_set_format_pax_restricted(layer->archive) != ARCHIVE_OK ||
 	    lib.archive_write_set_options(layer->archive, "xattrheader=SCHILY") != ARCHIVE_OK ||
+	    /* Or else the padding would depend on what the output is. */
+	    lib.archive_write_set_bytes_in_last_block(layer->archive, 1) != ARCHIVE_OK ||
 	    lib.archive_write_open_fd(layer->archive, fd) != ARCHIVE_OK)
 		return archive_failure(layer);
 

@@ -136,3 +136,14 @@ test_a_started_jail_can_be_reviewed_committed_and_removed() {
 		unionjail rm j j.undone
 	done
 }
+
+test_the_examples_in_the_manual_run() {
+	local block
+	git init -q .
+	for block in 1 2 3; do
+		[[ $block != 2 ]] || unionjail run --name trial sh -c 'echo x >applied; touch ~/elsewhere'
+		awk -v want="$block" '/^```/ { on = $0 == "```sh" && ++seen == want; next } on' \
+			"$PROJECT/docs/jails.md" | bash -e -o pipefail
+	done
+	same "$(ls)" applied
+}
