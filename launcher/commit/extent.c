@@ -58,10 +58,31 @@ static void add_parents(struct plan *plan)
 			plan->selected[i] = true;
 }
 
+/* A directory can go only when it is empty. */
+static void add_contents(struct plan *plan)
+{
+	const struct changes *changes = plan->changes;
+	AUTO(pathmap_clear) struct pathmap removed = { 0 };
+
+	for (size_t i = 0; i < changes->count; i++)
+		if (plan->selected[i] && removes_directory(&changes->items[i]))
+			pathmap_add(&removed, changes->items[i].base_path);
+	for (size_t i = 0; i < changes->count; i++)
+		if (pathmap_above(&removed, changes->items[i].base_path))
+			plan->selected[i] = true;
+}
+
 void plan_widen(struct plan *plan)
 {
-	add_other_names(plan);
-	add_parents(plan);
+	size_t count = plan->changes->count;
+	AUTO_FREE bool *before = xalloc(count * sizeof(*before));
+
+	while (memchr(plan->selected, false, count) && memcmp(before, plan->selected, count) != 0) {
+		memcpy(before, plan->selected, count);
+		add_other_names(plan);
+		add_contents(plan);
+		add_parents(plan);
+	}
 }
 
 /* The changes that stay in the jail. */

@@ -51,7 +51,7 @@ int plan_survey(struct plan *plan);
 void plan_steps(struct plan *plan);
 int plan_stage(const struct plan *plan);
 
-/* Select the other names of the selected files, and the new directories that lead to them. */
+/* Select what the selected changes cannot do without, such as the directories that lead to them. */
 void plan_widen(struct plan *plan);
 
 /* Refuses a selection that would split the rename of a directory. */

@@ -24,6 +24,8 @@ struct original {
 	struct stamp seen;
 	/* The base has something there all the same, which was hidden or came later. */
 	bool unseen;
+	/* The upper layer deletes this very name. */
+	bool whited_out;
 };
 
 static void original_release(struct original *original)
@@ -85,6 +87,10 @@ static bool find_stamp(const struct walk *walk, struct original *old)
 		 sides_shown(walk->sides, old->path) &&
 		 sides_stat_host(walk->sides, old->path, &host) == 0)
 		old->seen = stamp_of(&host);
+	/* A full disk cost the line. The deletion is then a conflict, but it is not hidden. */
+	else if (old->whited_out && !ledger_find(walk->sides->ledger, old->path) &&
+		 sides_shown(walk->sides, old->path))
+		old->seen.mode = old->was.st_mode;
 	return old->seen.mode != 0;
 }
 
@@ -289,7 +295,7 @@ static int compare_entries(struct walk *walk, const char *path, const struct ori
 	for (size_t i = 0; i < dir->count; i++) {
 		const struct touched *child = &dir->children[i];
 		AUTO_FREE char *child_path = path_join(path, child->name);
-		AUTO(original_release) struct original original = { 0 };
+		AUTO(original_release) struct original original = { .whited_out = !child->node };
 		int rc = find_original(walk, old, child->name, &original)
 				 ?: compare_entry(walk, child_path, &original, child, depth + 1);
 

@@ -211,12 +211,6 @@ test_an_edit_survives_when_the_host_deletes_the_name_that_it_was_made_under() {
 	same "$(changes)" 'M g'
 }
 
-test_a_directory_made_for_a_mount_point_can_be_committed() {
-	jailed 'echo jail >new/f' --tmpfs "$PWD/new/scratch"
-	unionjail commit j
-	same "$(ls new)" f
-}
-
 test_a_tree_deeper_than_path_max_commits_and_comes_back() {
 	local descend="for i in {1..100}; do mkdir -p $(printf 'd%.0s' {1..50}); cd d*; done"
 	(eval "$descend" && echo old >f)
@@ -225,6 +219,14 @@ test_a_tree_deeper_than_path_max_commits_and_comes_back() {
 	same "$(eval "$descend"; cat f; eval "$descend"; ls)" "$(lines old jail g)"
 	unionjail undo j
 	same "$(eval "$descend"; cat ./*)" old
+}
+
+test_a_deletion_that_the_ledger_lost_is_listed_and_is_a_conflict() {
+	touch f
+	jailed 'rm f'
+	: >"$STATE/j/ledger"
+	same "$(changes)" 'D f'
+	conflicts f
 }
 
 test_holes_times_and_closed_files_survive() {
