@@ -11,7 +11,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := fuse3 libseccomp jansson inih libcap
+LIBRARIES := fuse3 libseccomp jansson libcap
 WARNINGS := -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wformat=2 -Wundef -Wvla \
 	-Wcast-qual -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes $(if $(STRICT),-Werror)
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \

@@ -1,14 +1,13 @@
 #include "launcher/options/policy.h"
 
 #include <ctype.h>
-#include <ini.h>
 #include <string.h>
 
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/scope.h"
 #include "common/units.h"
-#include "launcher/options/quote.h"
+#include "launcher/options/syntax.h"
 #include "launcher/options/table.h"
 #include "launcher/options/text.h"
 #include "launcher/paths/home.h"
@@ -29,35 +28,9 @@ struct load {
 struct policy {
 	struct load *load;
 	const char *path;
-	/* The text not yet read, and the number of the line before it. */
-	const char *rest;
-	int line;
-	int rc;
 };
 
 static int apply_file(struct load *load, const char *typed);
-
-/* inih's reader. It hands over whole lines only: inih would take a remainder for a new one. */
-static char *next_line(char *buffer, int size, void *context)
-{
-	struct policy *policy = context;
-	const char *line = policy->rest;
-	size_t length = strcspn(line, "\r\n");
-
-	if (policy->rc < 0 || !*line)
-		return NULL;
-	policy->line++;
-	policy->rest += length + (strncmp(line + length, "\r\n", 2) == 0 ? 2 : line[length] != 0);
-	if (length > LONGEST_LINE || length >= (size_t)size)
-		policy->rc = refuse(-E2BIG, "the line is longer than %d bytes", LONGEST_LINE);
-	else if (line[strspn(line, " \t\v\f")] == '[')
-		policy->rc = refuse(-EINVAL, "a policy has no [sections]; a comment starts with #");
-	if (policy->rc < 0)
-		return NULL;
-	memcpy(buffer, line, length);
-	buffer[length] = '\0';
-	return buffer;
-}
 
 /* "--Read_Only" is "read-only". */
 static int find_spec(const struct load *load, const char *key, const struct option_spec **spec)
@@ -87,7 +60,7 @@ static int include(const struct policy *policy, const char *path)
 	return apply_file(policy->load, whole);
 }
 
-static int apply_line(const struct policy *policy, const char *key, const char *written)
+static int apply_setting(const struct policy *policy, const char *key, const char *written)
 {
 	const struct load *load = policy->load;
 	const struct option_spec *spec;
@@ -109,13 +82,27 @@ static int apply_line(const struct policy *policy, const char *key, const char *
 	return rc;
 }
 
-static int on_setting(void *context, const char *section, const char *key, const char *value)
+static int apply_line(const struct policy *policy, char *line)
 {
-	struct policy *policy = context;
+	if (strlen(line) > LONGEST_LINE)
+		return refuse(-E2BIG, "the line is longer than %d bytes", LONGEST_LINE);
 
-	(void)section;
-	policy->rc = apply_line(policy, key, value);
-	return policy->rc >= 0;
+	struct setting setting = policy_split(line);
+	if (setting.key[0] == '[')
+		return refuse(-EINVAL, "a policy has no [sections]; a comment starts with #");
+	if (!setting.key[0] && !setting.value)
+		return 0;
+	return apply_setting(policy, setting.key, setting.value);
+}
+
+/* A line ends with LF, CRLF or CR. */
+static char *next_line(char **rest)
+{
+	char *line = *rest, *end = line + strcspn(line, "\r\n");
+
+	*rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+	*end = '\0';
+	return line;
 }
 
 static int apply_file(struct load *load, const char *typed)
@@ -136,25 +123,16 @@ static int apply_file(struct load *load, const char *typed)
 	if (rc < 0)
 		return rc;
 
-	struct policy policy = { .load = load, .path = path, .rest = text };
-	int bad_line = ini_parse_stream(next_line, &policy, on_setting, &policy);
-	if (bad_line != 0 && policy.rc >= 0) {
-		policy.rc = refuse(-EINVAL, "expected `option = value`");
-		policy.line = bad_line;
+	char *rest = text;
+	for (int number = 1; rc >= 0 && *rest; number++) {
+		rc = apply_line(&(struct policy){ load, path }, next_line(&rest));
+		if (rc < 0)
+			error_prefix("%s:%d", path, number);
 	}
-	if (policy.rc < 0)
-		error_prefix("%s:%d", path, policy.line);
-	return policy.rc < 0 ? policy.rc : 0;
+	return rc < 0 ? rc : 0;
 }
 
 int policy_apply(const char *path, enum options_for command, struct options *options)
 {
-	static char comment_marks[] = "#;";
-
-	/* An indented line stands alone, and a switch needs no value. */
-	ini_allow_multiline = false;
-	ini_allow_no_value = true;
-	ini_inline_comment_prefixes = comment_marks;
-	ini_max_line = LONGEST_LINE + 3;
 	return apply_file(&(struct load){ command, options, MOST_BYTES, MOST_FILES }, path);
 }

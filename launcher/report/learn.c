@@ -7,7 +7,7 @@
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
-#include "launcher/options/quote.h"
+#include "launcher/options/syntax.h"
 #include "launcher/paths/locate.h"
 #include "launcher/paths/pattern.h"
 #include "launcher/report/tell.h"

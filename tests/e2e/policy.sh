@@ -191,3 +191,11 @@ test_a_learned_policy_passes_a_parallel_make_with_its_outputs_in_place() {
 		unionjail run -q --policy p make -j2
 	done
 }
+
+test_a_comment_mark_between_quotes_is_part_of_the_value() {
+	echo secret >'a #1; b'
+	echo "hide = 'a #1; b'  # it's hidden" >p
+	same "$(unionjail run --quiet cat 'a #1; b')" secret
+	exits 1 unionjail run --policy p cat 'a #1; b'
+	lacks "$out" secret
+}

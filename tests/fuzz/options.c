@@ -12,7 +12,7 @@
 #include "common/io.h"
 #include "common/scope.h"
 #include "launcher/options.h"
-#include "launcher/options/quote.h"
+#include "launcher/options/syntax.h"
 #include "launcher/options/text.h"
 #include "launcher/paths/pattern.h"
 

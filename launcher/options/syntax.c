@@ -1,4 +1,4 @@
-#include "launcher/options/quote.h"
+#include "launcher/options/syntax.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -45,6 +45,52 @@ static char unescape(const char **from)
 	return *(*from)++;
 }
 
+#define SPACES " \t\v\f"
+
+/* The text from `start` up to `end`, less the spaces around it. */
+static char *trim(char *start, char *end)
+{
+	while (end > start && isspace((unsigned char)end[-1]))
+		end--;
+	*end = '\0';
+	return start + strspn(start, SPACES);
+}
+
+static char *find_comment(const char *line, char *from)
+{
+	while (*from &&
+	       !(strchr("#;", *from) && (from == line || isspace((unsigned char)from[-1]))))
+		from++;
+	return from;
+}
+
+static char *skip_quoted(char *value)
+{
+	const char quote = value[0], *at = value + 1;
+
+	if (quote != '"' && quote != '\'')
+		return value;
+	while (*at && *at != quote) {
+		if (quote == '"')
+			unescape(&at);
+		else
+			at++;
+	}
+	return value + (at - value);
+}
+
+struct setting policy_split(char *line)
+{
+	char *comment = find_comment(line, line), *mark = line + strcspn(line, "=:");
+
+	if (mark >= comment)
+		return (struct setting){ trim(line, comment), NULL };
+
+	char *value = mark + 1 + strspn(mark + 1, SPACES);
+	value = trim(value, find_comment(line, skip_quoted(value)));
+	return (struct setting){ trim(line, mark), value };
+}
+
 int policy_unquote(const char *written, char **value)
 {
 	AUTO_FREE char *text = xstrdup(written);
@@ -60,12 +106,8 @@ int policy_unquote(const char *written, char **value)
 		while (*from && *from != quote)
 			text[length++] = (char)(quote == '"' ? unescape(&from) : *from++);
 		text[length] = '\0';
-		if (!*from) {
-			error_record(0, "the quote in %s is not closed", written);
-			error_hint(
-				"After a space, # and ; start a comment. Write \\x23 and \\x3b.");
-			return -EINVAL;
-		}
+		if (!*from)
+			return refuse(-EINVAL, "the quote in %s is not closed", written);
 		if (from[1]) {
 			error_record(0, "there is more behind the closing quote in %s", written);
 			error_hint("Give each value a line of its own.");
@@ -91,14 +133,7 @@ char *policy_quote(const char *value)
 	if (!out)
 		abort();
 	fputc('"', out);
-	while (*value) {
-		size_t length = strcspn(value, "#;");
-
-		escape_to(out, value, length, ESCAPE_QUOTES);
-		value += length;
-		if (*value)
-			fprintf(out, "\\x%02x", *value++);
-	}
+	escape_to(out, value, strlen(value), ESCAPE_QUOTES);
 	fputc('"', out);
 	if (fclose(out) != 0)
 		abort();
