@@ -157,7 +157,7 @@ walk() {
 # Without its quarantine and its stack traces, AddressSanitizer reuses memory as malloc does.
 serve_for_measuring() {
 	ASAN_OPTIONS+=:quarantine_size_mb=0:malloc_context_size=0 serve_layers
-	ls mnt
+	ls mnt >/dev/null
 }
 
 test_live_node_takes_at_most_300_bytes() {
