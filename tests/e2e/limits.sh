@@ -96,11 +96,13 @@ test_peak_memory_is_the_sum_over_all_processes() {
 }
 
 test_figures_agree_with_time() {
-	/usr/bin/time -o native -f '%U %S %M' hog job 100
+	# One second, or longer where building the jail takes long as well.
+	job=(sh -c "hog job 100; hog spin $(((PATIENCE - 1) * 500))")
+	/usr/bin/time -o native -f '%U %S %M' "${job[@]}"
 	read -r user system kib <native
 	for limits in "" "--memory 1G --cpu-time 1m --pids 9"; do
 		# shellcheck disable=SC2086
-		exits 0 jail $limits hog job 100
+		exits 0 jail $limits "${job[@]}"
 		holds "($(field cpu_seconds) / ($user + $system) - 1)^2 < 0.1^2"
 		holds "($(field peak_memory_bytes) / ($kib * 1024) - 1)^2 < 0.1^2"
 	done
