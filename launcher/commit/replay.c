@@ -170,11 +170,13 @@ static int open_slot(const struct journal *journal, const struct step *step, str
 }
 
 /* An edit in place keeps the file's identity, without which some edits count as no change. */
-static bool can_refill(const struct stat *old, const struct stat *new)
+static bool can_refill(struct unionfs *fs, struct node *node, const struct stat *old,
+		       const struct stat *new)
 {
-	return (S_ISDIR(old->st_mode) && S_ISDIR(new->st_mode)) ||
-	       (S_ISREG(old->st_mode) && S_ISREG(new->st_mode) && old->st_nlink == 1 &&
-		new->st_nlink == 1);
+	if (S_ISDIR(old->st_mode))
+		return S_ISDIR(new->st_mode);
+	return S_ISREG(old->st_mode) && S_ISREG(new->st_mode) && old->st_nlink == 1 &&
+	       new->st_nlink == 1 && !union_in_upper(fs, node);
 }
 
 /* The jail may have the same version there still: see consider_reset(). */
@@ -194,7 +196,7 @@ static int bring(struct replaying *replaying, const struct step *step, const str
 	if (rc < 0)
 		return rc;
 	if (union_resolve(fs, step->path, &node, &found) == 0 &&
-	    can_refill(&found, &file.attributes))
+	    can_refill(fs, node, &found, &file.attributes))
 		return fill(replaying, &file, node);
 	return clear(fs, spot) ?: create(replaying, step, &file, spot);
 }

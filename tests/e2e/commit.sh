@@ -212,7 +212,8 @@ test_an_edit_survives_when_the_host_deletes_the_name_that_it_was_made_under() {
 }
 
 test_a_tree_deeper_than_path_max_commits_and_comes_back() {
-	local descend="for i in {1..100}; do mkdir -p $(printf 'd%.0s' {1..50}); cd d*; done"
+	local descend
+	descend="for i in {1..100}; do mkdir -p $(printf 'd%.0s' {1..50}); cd d*; done"
 	(eval "$descend" && echo old >f)
 	jailed "$descend; echo jail >>f; $descend; touch g"
 	unionjail commit j

@@ -54,7 +54,7 @@ make_repository() {
 	git init -q .
 	mkdir -p src/deep old
 	seq 100 | tee edited src/deep/x src/y old/z renamed gone to-dir to-link 'with space' >/dev/null
-	printf 'no newline' >tail && printf 'a\r\nb\r\n' >crlf && ln -s edited link && touch empty mode
+	printf 'no newline' >./tail && printf 'a\r\nb\r\n' >crlf && ln -s edited link && touch empty mode
 	mkdir to-file && echo x >to-file/x
 }
 

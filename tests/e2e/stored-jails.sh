@@ -132,7 +132,7 @@ test_a_started_jail_can_be_reviewed_committed_and_removed() {
 		unionjail commit j f
 		same "$(changes; jailed 'cat f'; cat f)" "$(lines 'A g' new new)"
 		unionjail undo j
-		same "$(cat f; changes j.undone)" "$(lines old 'M f')"
+		same "$(cat f; changes_of j.undone)" "$(lines old 'M f')"
 		unionjail rm j j.undone
 	done
 }

@@ -57,7 +57,7 @@ test_then_commit_keeps_the_changes_when_there_is_a_conflict() {
 	echo host >f
 	echo >&3
 	exits 1 wait $!
-	same "$(cat f; changes "$(unionjail list -q)")" "$(lines host 'M f')"
+	same "$(cat f; changes_of "$(unionjail list -q)")" "$(lines host 'M f')"
 }
 
 test_more_deletions_than_a_disk_has_hard_links_can_be_committed() {

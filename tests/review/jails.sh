@@ -8,9 +8,13 @@ jailed() {
 	unionjail run --quiet --name j "${@:2}" bash -ec "$1"
 }
 
-# changes [NAME]: the jail's status, with the paths relative to here.
+# changes_of NAME: the jail's status, with the paths relative to here.
+changes_of() {
+	unionjail status "$1" | sed "s|$PWD/||g"
+}
+
 changes() {
-	unionjail status "${1:-j}" | sed "s|$PWD/||g"
+	changes_of j
 }
 
 # lines LINE...
@@ -34,7 +38,8 @@ as_each() {
 			"$1_setup"
 			chown -R "$id:$id" "$T/$id"
 			# shellcheck disable=SC2016
-			HOME=$T/$id/home T=$T/$id setpriv --reuid "$id" --regid "$id" --clear-groups bash -c \
+			env HOME="$T/$id/home" T="$T/$id" setpriv --reuid "$id" --regid "$id" \
+				--clear-groups bash -c \
 				'. "$PROJECT/tests/harness/assert.sh"; . "$PROJECT/tests/review/jails.sh"
 				eval "$0"; "$1"' "$(declare -f "$1")" "$1"
 		)
