@@ -18,7 +18,7 @@
 int abandon_commit(struct transaction *transaction)
 {
 	return vaults_remove(transaction)
-		       ?: stamps_excuse_ctimes(transaction) ?: transaction_end(transaction);
+		       ?: stamps_excuse_ctimes(transaction, transaction->jail) ?: transaction_end(transaction);
 }
 
 int forget_last_commit(const struct stored *jail)
@@ -47,7 +47,7 @@ int archive_commit(struct transaction *transaction)
 	vaults_stow(transaction);
 	stamps_record_results(transaction);
 	/* On a full disk we do without these: the next check is then a little too strict or lax. */
-	stamps_excuse_ctimes(transaction);
+	stamps_excuse_ctimes(transaction, transaction->jail);
 	journal_write(transaction->dir_fd, &transaction->journal);
 
 	rc = SYS(renameat(store->dir_fd, STORE_PENDING, store->dir_fd, STORE_UNDO));
@@ -96,7 +96,7 @@ static int rescue(struct transaction *transaction)
 	if (rc < 0)
 		return fail(rc, "cannot keep edited files in %s", store->path);
 	say("files that were edited during the commit are kept in %s/%s", store->path, name);
-	return stamps_excuse_ctimes(transaction) ?: transaction_end(transaction);
+	return stamps_excuse_ctimes(transaction, transaction->jail) ?: transaction_end(transaction);
 }
 
 static int roll_back(struct transaction *transaction)
@@ -121,16 +121,16 @@ static int finish_reverted(struct transaction *transaction, bool in_place)
 		jail = &other;
 	}
 	if (rc == 0)
-		rc = replay(transaction, jail);
+		rc = replay(transaction, jail) ?: stamps_follow_undo(transaction, jail);
 	if (rc < 0 && other.store)
 		store_remove(other.store);
 	if (rc < 0)
 		return rc;
 	say("the changes that were taken back are in the jail '%s'", jail->store->name);
-	/* Only now: removing the vaults moves the ctime of each file that they link to. */
+	/* Removing the vaults moves the ctime of each file that they link to. */
 	return journal_enter(transaction->dir_fd, &transaction->journal, PHASE_STAGE)
 		       ?: vaults_remove(transaction)
-		       ?: stamps_follow_undo(transaction, jail) ?: transaction_end(transaction);
+		       ?: stamps_excuse_ctimes(transaction, jail) ?: transaction_end(transaction);
 }
 
 /* `rc` is why we turned around, and `back` how the way back went. */

@@ -106,7 +106,6 @@ static void detach(const struct journal *journal, const struct step *step, struc
 	int vault = vault_fd(journal, step);
 	struct slot_name first = slot_name(group->first->slot);
 
-	unlinkat(vault, DRAFT, 0);
 	if (step == group->first)
 		group->copied =
 			adopt_draft(vault, step, copy_file(vault, first.text, vault, DRAFT));
@@ -120,6 +119,9 @@ void detach_old_versions(struct transaction *transaction)
 	struct detaching detaching = { .journal = journal };
 	bool learned = false;
 
+	/* One that a crash left is a link like any other. */
+	for (size_t i = 0; i < journal->vault_count; i++)
+		unlinkat(journal->vaults[i].fd, DRAFT, 0);
 	detaching.groups = xrealloc(NULL, journal->step_count, sizeof(*detaching.groups));
 	gather_groups(&detaching);
 	find_kin(&detaching, transaction->host.root_fd);
@@ -162,7 +164,6 @@ void reattach_old_versions(struct transaction *transaction)
 			continue;
 
 		int dir = host_parent(host, step->kin, &name), vault = vault_fd(journal, step);
-		unlinkat(vault, DRAFT, 0);
 		adopt_draft(vault, step, SYS(linkat(dir, name, vault, DRAFT, 0)));
 	}
 }

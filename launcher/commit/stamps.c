@@ -9,10 +9,12 @@ static int explained(int rc)
 	return rc < 0 ? fail(rc, "cannot update the jail's ledger") : 0;
 }
 
-/* `strict`: only where the ledger has the very version that the commit was checked against. */
-static int excuse(struct transaction *transaction, int fd, bool strict)
+int stamps_excuse_ctimes(struct transaction *transaction, const struct stored *jail)
 {
 	const struct journal *journal = &transaction->journal;
+	/* An undo has just written the lines. For a commit they must be what it checked against. */
+	bool strict = !journal->undoing;
+	int fd = jail->files.ledger_fd;
 	struct ledger *ledger;
 	int rc = ledger_load(fd, &ledger);
 
@@ -34,11 +36,6 @@ static int excuse(struct transaction *transaction, int fd, bool strict)
 	ledger_free(ledger);
 	/* A full disk must not keep a rollback from ending. */
 	return rc == -ENOSPC || rc == -EDQUOT ? 0 : explained(rc);
-}
-
-int stamps_excuse_ctimes(struct transaction *transaction)
-{
-	return excuse(transaction, transaction->jail->files.ledger_fd, true);
 }
 
 static int follow_host(struct transaction *transaction, int ledger_fd, const char *path)
@@ -83,7 +80,7 @@ int stamps_follow_undo(struct transaction *transaction, const struct stored *jai
 		if (step->phase >= PHASE_TAKE)
 			rc = follow_host(transaction, jail->files.ledger_fd, step->path);
 	}
-	return rc ?: excuse(transaction, jail->files.ledger_fd, false);
+	return rc;
 }
 
 void stamps_record_results(struct transaction *transaction)

@@ -4,7 +4,7 @@
 #include "launcher/commit/transaction.h"
 
 /* Our own links and renames move the ctime of files that we leave as they were. */
-int stamps_excuse_ctimes(struct transaction *transaction);
+int stamps_excuse_ctimes(struct transaction *transaction, const struct stored *jail);
 
 /* Where the jail keeps its copy of a committed file, that copy is now of the host's version. */
 int stamps_follow_commit(struct transaction *transaction);
