@@ -45,6 +45,9 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
+# clang objects to the -1U in libfuse's FUSE_OPT_KEY.
+$(call objects,unionfuse/program/arguments.c): WARNINGS += -Wno-implicit-int-conversion
+
 $(LIBRARY): $(call objects,$(filter-out %/main.c,$(call sources,$(PARTS))))
 	rm -f $@
 	$(AR) qcs $@ $^
