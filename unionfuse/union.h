@@ -34,6 +34,9 @@ struct union_config {
 	/* Directories, the topmost first. All descriptors are borrowed, and O_PATH will do. */
 	const int *lower_fds;
 	size_t lower_count;
+	/* How many of them, at the bottom, only supply mount points. The ledger leaves those out.
+	 */
+	size_t scaffold_count;
 	/* -1 for a read-only union. */
 	int upper_fd;
 	/* An O_APPEND file that receives the ledger (ledger.h), or -1. */

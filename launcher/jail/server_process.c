@@ -143,6 +143,7 @@ static int open_union(const struct server_orders *orders, const struct layers *l
 	const struct union_config config = {
 		.lower_fds = layers->lowers,
 		.lower_count = layers->lower_count,
+		.scaffold_count = layers->lower_count - view_layer_count(&plan->view),
 		.upper_fd = layers->upper,
 		.ledger_fd = orders->ledger_fd,
 		.upper_limit = jail_plan_stores_changes(plan) ? orders->upper_bytes : 0,

@@ -109,7 +109,7 @@ static int publish_copy(struct unionfs *fs, struct node *node, struct copy *copy
 }
 
 int claim_name(struct unionfs *fs, struct node *node, struct node *dir, const char *name,
-	       const struct stat *host)
+	       const struct base_file *file)
 {
 	if (!is_shared(node->record))
 		return 0;
@@ -122,7 +122,7 @@ int claim_name(struct unionfs *fs, struct node *node, struct node *dir, const ch
 		return rc;
 
 	KEEP_TIMES(spot.fd);
-	fs_note_taken(fs, dir->dir->place, name, host);
+	fs_note_taken(fs, dir->dir->place, name, file);
 	rc = spelling_prepare(spot.fd, &spot.path);
 	if (rc == 0)
 		rc = upper_take_name(&fs->upper, node->record, spot.fd, spot.path.text);
@@ -138,7 +138,8 @@ static int finish_copy(struct unionfs *fs, struct node *node, struct copy *copy)
 	bool shared = is_shared(copy->staged.record), named = !node->detached;
 
 	if (rc == 0 && named && !shared) {
-		fs_note_taken(fs, copy->origin.dir, node->dir ? NULL : copy->origin.name, host);
+		fs_note_taken(fs, copy->origin.dir, node->dir ? NULL : copy->origin.name,
+			      &copy->file);
 		rc = publish_copy(fs, node, copy);
 	}
 	if (rc < 0)
@@ -158,7 +159,7 @@ static int finish_copy(struct unionfs *fs, struct node *node, struct copy *copy)
 	node->stage = 0;
 	node->detached = true;
 	node_add_name(node, node->parent, node->name);
-	return rc == 0 && named ? claim_name(fs, node, node->parent, node->name, host) : rc;
+	return rc == 0 && named ? claim_name(fs, node, node->parent, node->name, &copy->file) : rc;
 }
 
 /* The upper layer's root stands for the base's from now on, and so takes its times. */

@@ -16,4 +16,4 @@ int prepare_change(struct unionfs *fs, struct node *node, off_t keep);
  * been claimed. Claim this one, if it is not. `node` and `dir` are in the upper layer.
  */
 int claim_name(struct unionfs *fs, struct node *node, struct node *dir, const char *name,
-	       const struct stat *host);
+	       const struct base_file *file);

@@ -71,13 +71,14 @@ int fs_check_full(struct unionfs *fs, int rc)
 }
 
 void fs_note_taken(struct unionfs *fs, const struct place *dir, const char *name,
-		   const struct stat *host)
+		   const struct base_file *file)
 {
-	if (fs->config.ledger_fd < 0)
+	if (fs->config.ledger_fd < 0 ||
+	    file->layer >= fs->config.lower_count - fs->config.scaffold_count)
 		return;
 
 	AUTO_FREE char *path = place_path(dir, name);
-	struct stamp stamp = stamp_of(host);
+	struct stamp stamp = stamp_of(&file->st);
 	/* A full disk must not stop a deletion, and a missing line reads as a conflict: safe. */
 	(void)ledger_append(fs->config.ledger_fd, path, &stamp);
 }

@@ -73,4 +73,4 @@ int fs_check_full(struct unionfs *fs, int rc);
 
 /* Write down in the ledger which version of a base file the union has taken. */
 void fs_note_taken(struct unionfs *fs, const struct place *dir, const char *name,
-		   const struct stat *host);
+		   const struct base_file *file);

@@ -94,7 +94,7 @@ static int delete_upper_name(struct unionfs *fs, struct node *dir, const char *n
 			     const struct sighting *sighting, const struct spot *spot)
 {
 	struct node *node = sighting->held.node;
-	int rc = claim_name(fs, node, dir, name, &sighting->base.st);
+	int rc = claim_name(fs, node, dir, name, &sighting->base);
 
 	/* Beside an entry, a whiteout hides nothing that was visible. */
 	if (rc == 0 && sighting->in_base)
@@ -135,7 +135,7 @@ static int remove_name(struct unionfs *fs, struct node *dir, const char *name, b
 	if (rc == 0 && node->in_upper) {
 		rc = delete_upper_name(fs, dir, name, &sighting, &spot);
 	} else if (rc == 0) {
-		fs_note_taken(fs, dir->dir->place, name, &sighting.base.st);
+		fs_note_taken(fs, dir->dir->place, name, &sighting.base);
 		rc = delete_base_name(fs, dir, name, &sighting);
 	}
 	if (rc < 0)

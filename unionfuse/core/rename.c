@@ -79,7 +79,7 @@ static int settle(struct unionfs *fs, struct end *end)
 	if (rc == 0)
 		rc = spelling_prepare(end->spot.fd, &end->spot.path);
 	if (rc == 0 && node && node->in_upper)
-		rc = claim_name(fs, node, end->dir, end->name, &end->sighting.base.st);
+		rc = claim_name(fs, node, end->dir, end->name, &end->sighting.base);
 	return rc;
 }
 
@@ -170,7 +170,7 @@ static int move_over_upper_file(struct unionfs *fs, struct end *from, struct end
 /* A whiteout can count the lost name of a shared file only once the source covers it. */
 static int move_over_base(struct unionfs *fs, struct end *from, struct end *to)
 {
-	fs_note_taken(fs, to->dir->dir->place, to->name, &to->sighting.base.st);
+	fs_note_taken(fs, to->dir->dir->place, to->name, &to->sighting.base);
 	if (!node_of(to)->shared)
 		return move(from, to, 0);
 

@@ -9,6 +9,7 @@
 #include "common/tree.h"
 #include "unionfuse/core/directory.h"
 #include "unionfuse/core/locate.h"
+#include "unionfuse/core/lookup.h"
 
 static void abandon(struct unionfs *fs, struct node *node)
 {
@@ -151,6 +152,26 @@ static int reset_all(struct unionfs *fs)
 	return rc;
 }
 
+/* A name that was taken from a shared file leads to its copy again. May let go. */
+static int give_back_name(struct unionfs *fs, struct node *dir, const char *name)
+{
+	AUTO_SIGHTING struct sighting sighting;
+	int rc = resolve(fs, dir, name, 0, &sighting);
+	struct node *node = sighting.held.node;
+
+	if (rc < 0 || !node || !is_shared(node->record) || node->record->facts.taken == 0)
+		return 0;
+	fs_forget_later(fs, node, NULL, NULL);
+	return upper_set_taken(&fs->upper, node->record, node->record->facts.taken - 1);
+}
+
+static bool is_touched(struct unionfs *fs, struct node *dir, const char *name)
+{
+	AUTO_SIGHTING struct sighting sighting;
+
+	return sight(fs, dir, name, 0, &sighting) == 0 && (sighting.in_upper || sighting.whiteout);
+}
+
 static int reset_in(struct unionfs *fs, struct node *dir, const char *name)
 {
 	LOCKED(fs);
@@ -160,7 +181,11 @@ static int reset_in(struct unionfs *fs, struct node *dir, const char *name)
 	if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
 		return -EINVAL;
 
+	bool touched = is_touched(fs, dir, name);
 	int rc = reset_name(fs, dir, name);
+
+	if (rc == 0 && touched)
+		rc = give_back_name(fs, dir, name);
 	directory_reread(dir);
 	fs_forget_later(fs, dir, NULL, NULL);
 	return rc;
