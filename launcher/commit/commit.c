@@ -81,7 +81,7 @@ int commit_jail(const struct stored *jail, const struct commit_request *request)
 	AUTO_TRANSACTION(transaction);
 	AUTO(changes_release) struct changes *changes = NULL;
 	int rc = transaction_open(&transaction, jail) ?: changes_list(&jail->files, &changes);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	AUTO(plan_release)

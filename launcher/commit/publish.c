@@ -100,7 +100,7 @@ static int exchange(const struct ends *ends)
 /* 1 if the step's exchange has been made, 0 if not. */
 static int is_swapped(const struct ends *ends)
 {
-	struct stat slot;
+	struct stat slot = { 0 };
 	int rc = finish_exchange(ends)
 			 ?: SYS(fstatat(ends->vault, ends->slot.text, &slot, AT_SYMLINK_NOFOLLOW));
 

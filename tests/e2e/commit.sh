@@ -211,6 +211,12 @@ test_an_edit_survives_when_the_host_deletes_the_name_that_it_was_made_under() {
 	same "$(changes)" 'M g'
 }
 
+test_a_directory_made_for_a_mount_point_can_be_committed() {
+	jailed 'echo jail >new/f' --tmpfs "$PWD/new/scratch"
+	unionjail commit j
+	same "$(ls new)" f
+}
+
 test_a_tree_deeper_than_path_max_commits_and_comes_back() {
 	local descend
 	descend="for i in {1..100}; do mkdir -p $(printf 'd%.0s' {1..50}); cd d*; done"
@@ -225,7 +231,7 @@ test_a_tree_deeper_than_path_max_commits_and_comes_back() {
 test_a_deletion_that_the_ledger_lost_is_listed_and_is_a_conflict() {
 	touch f
 	jailed 'rm f'
-	: >"$STATE/j/ledger"
+	sed -zi '/\/f$/d' "$STATE/j/ledger"
 	same "$(changes)" 'D f'
 	conflicts f
 }
