@@ -66,7 +66,7 @@ int command_export(int argc, char **argv)
 	if (!output || !output[0] || (to_stdout && isatty(STDOUT_FILENO)))
 		return refuse(-EINVAL, "export needs a file to write: -o LAYER.tar");
 	rc = source_date(&time) ?: recover_and_open(&jail, arguments.operands[0], STORE_SHARED);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	ssize_t left_out = to_stdout ? layer_write(STDOUT_FILENO, &jail.files, time)

@@ -52,7 +52,7 @@ int command_status(int argc, char **argv)
 		return refuse(-EINVAL, "--json and -z exclude each other");
 	rc = recover_and_open(&jail, arguments.operands[0], STORE_SHARED)
 		     ?: changes_list(&jail.files, &changes);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	if (json || nul)
 		status_print(stdout, changes, NULL, json ? STATUS_JSON : STATUS_NUL_TERMINATED);

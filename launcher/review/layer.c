@@ -226,7 +226,7 @@ ssize_t layer_write(int fd, const struct jail_files *files, time_t time)
 	AUTO(changes_release) struct changes *changes = NULL;
 	int rc = library_load("libarchive.so.13", "libarchive", lib_symbols)
 			 ?: changes_list_flat(files, &changes);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	/* libarchive takes names to be in the locale's encoding, which must not be the user's. */
