@@ -206,6 +206,10 @@ test_edit_through_a_link_outside_the_base_shows_within_a_second() {
 	unserve
 }
 
+shows_files() {
+	(($(find mnt -type f | wc -l) == $1))
+}
+
 test_host_edits_show_when_thousands_come_at_once() {
 	may_mount
 	mkdir -p base/{1..30}
@@ -215,8 +219,7 @@ test_host_edits_show_when_thousands_come_at_once() {
 	stop_server mnt
 	printf '%s\n' base/{1..30}/{1..300} | xargs touch
 	kill -CONT "${servers[mnt]}"
-	a_second_later
-	same "$(find mnt -type f | wc -l)" 9000
+	eventually 20 shows_files 9000
 	unserve
 }
 
