@@ -241,7 +241,7 @@ int store_open_or_create(const char *name, const struct view *wanted, struct sto
 		if (rc == 0 || rc == -EEXIST)
 			rc = store_open(name, STORE_SHARED, &store);
 	}
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	error_clear();
 

@@ -215,7 +215,8 @@ static void print_crowd(const struct page *page, struct range *parts, size_t cou
 			for (size_t k = 0; k < parts[i].count; k++)
 				APPEND(rest.items, rest.count, parts[i].items[k]);
 	}
-	print_group(page, rest, label);
+	if (rest.count > 0)
+		print_group(page, rest, label);
 	free(rest.items);
 }
 
