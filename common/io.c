@@ -9,6 +9,8 @@
 #include "common/alloc.h"
 #include "common/scope.h"
 
+#define WORTH_PREALLOCATING 262144
+
 int write_all(int fd, const void *bytes, size_t length)
 {
 	for (const char *at = bytes; length > 0;) {
@@ -66,11 +68,18 @@ int write_file_at(int dir_fd, const char *path, const char *text)
 	return fd < 0 ? fd : write_all(fd, text, strlen(text));
 }
 
+void preallocate(int fd, off_t offset, off_t length)
+{
+	if (length >= WORTH_PREALLOCATING)
+		(void)fallocate(fd, FALLOC_FL_KEEP_SIZE, offset, length);
+}
+
 /* copy_file_range shares blocks, but only within one filesystem; sendfile crosses them. */
 static int copy_extent(int from, int to, off_t start, off_t end)
 {
 	bool crossing = false;
 
+	preallocate(to, start, end - start);
 	while (start < end) {
 		size_t left = (size_t)(end - start);
 		ssize_t moved = SYS(

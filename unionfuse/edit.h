@@ -50,13 +50,22 @@ enum {
 int union_setattr(struct unionfs *fs, struct node *node, const struct stat *wanted, unsigned what,
 		  struct stat *attributes);
 
+/*
+ * Take from a file what a write takes: its capabilities, and with `set_id` those bits. Returns 1
+ * if its mode may have changed.
+ */
+int union_drop_privileges(struct unionfs *fs, struct node *node, bool set_id);
+
 /* As setxattr(2) and removexattr(2). */
 int union_setxattr(struct unionfs *fs, struct node *node, const char *name, const void *value,
 		   size_t size, int flags);
 int union_removexattr(struct unionfs *fs, struct node *node, const char *name);
 
+/* Write at the end of the file, and say where that was. */
+ssize_t union_append(struct unionfs *fs, struct node *node, const void *bytes, size_t size,
+		     off_t *offset);
+
 /* As the system calls of the same names. */
-ssize_t union_pread(struct unionfs *fs, struct node *node, void *bytes, size_t size, off_t offset);
 ssize_t union_pwrite(struct unionfs *fs, struct node *node, const void *bytes, size_t size,
 		     off_t offset);
 ssize_t union_copy_range(struct unionfs *fs, struct node *from, off_t from_offset, struct node *to,

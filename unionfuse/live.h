@@ -17,6 +17,10 @@ int union_entry(struct unionfs *fs, struct node *dir, const char *name, struct e
 /* As union_getattr(). Takes no reference. */
 int union_revalidate(struct unionfs *fs, struct node *node, struct entry *entry);
 
+/* A regular file's data as it is now, to read at any offset. The caller unpins it (handle.h). */
+struct handle;
+int union_pin_contents(struct unionfs *fs, struct node *node, struct handle **pinned);
+
 /*
  * Listing without a handle. A cookie is a position that stays valid while names come and go, and
  * 0 is the start. An entry may lack its node, and then has only `st_ino` and the type.

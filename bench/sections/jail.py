@@ -14,6 +14,8 @@ from bench.sections.filesystem import warmed
 from bench.site import Site
 from bench.workloads import BUILD, time_whole
 
+# A new jail looks the base over once, when it starts to watch it.
+SETTLING_SECONDS = 0.5
 IDLE_SECONDS = 1.0
 
 # Runs something under the jail that it gets, which depends on the directory that it chooses.
@@ -82,6 +84,7 @@ def idle_jail(site: Site) -> Iterator[None]:
 def idle_cpu(site: Site) -> Sample:
     """For each second of idling."""
     with idle_jail(site):
+        time.sleep(SETTLING_SECONDS)
         before, seconds = cpu_seconds(), IDLE_SECONDS * min(site.size, 1)
         time.sleep(seconds)
         return Sample(max(cpu_seconds() - before, 0) / seconds)

@@ -291,3 +291,17 @@ test_copy_up_that_takes_forever_stalls_nobody_else() {
 	cmp mnt/d/stuck <(cat source/big && echo tail)
 	unserve
 }
+
+# A mount that has only just started learns of the host's edits a moment late.
+test_append_right_after_a_host_edit_keeps_the_hosts_bytes() {
+	may_mount
+	mkdir base
+	echo one >base/log
+	serve_layers
+	same "$(cat mnt/log)" one
+	echo two >>base/log
+	echo three >>mnt/log
+	a_second_later
+	same "$(cat mnt/log)" $'one\ntwo\nthree'
+	unserve
+}

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "common/alloc.h"
+#include "common/io.h"
 #include "common/units.h"
 #include "unionfuse/core/copy_up.h"
 #include "unionfuse/core/locate.h"
@@ -49,7 +50,7 @@ static int pin_data(struct unionfs *fs, struct node *node, struct handle **pinne
 	return 0;
 }
 
-static int pin_for_reading(struct unionfs *fs, struct node *node, struct handle **pinned)
+int union_pin_contents(struct unionfs *fs, struct node *node, struct handle **pinned)
 {
 	LOCKED(fs);
 
@@ -99,7 +100,7 @@ static int writing_begin(struct writing *writing, struct node *node)
 /* How much of a write there is room for, or -ENOSPC. Bytes that a file has already cost nothing. */
 static ssize_t allowance(const struct writing *writing, off_t offset, size_t size)
 {
-	uint64_t room = space_for_data(&writing->fs->upper.space);
+	uint64_t room = space_claim(&writing->fs->upper.space, size);
 	struct stat st;
 
 	if (size > room && fstat(writing->pinned->fd, &st) == 0 &&
@@ -124,33 +125,45 @@ int union_open_contents(struct unionfs *fs, struct node *node)
 	return open_anew(fs, node, O_RDONLY);
 }
 
-ssize_t union_pread(struct unionfs *fs, struct node *node, void *bytes, size_t size, off_t offset)
-{
-	AUTO_UNPIN struct handle *data = NULL;
-	int rc = pin_for_reading(fs, node, &data);
-
-	return rc < 0 ? rc : SYS(pread(data->fd, bytes, size, offset));
-}
-
 off_t union_lseek(struct unionfs *fs, struct node *node, off_t offset, int whence)
 {
 	AUTO_UNPIN struct handle *data = NULL;
-	int rc = pin_for_reading(fs, node, &data);
+	int rc = union_pin_contents(fs, node, &data);
 
 	return rc < 0 ? rc : SYS(lseek(data->fd, offset, whence));
+}
+
+static ssize_t write_at(const struct writing *writing, const void *bytes, size_t size, off_t offset)
+{
+	ssize_t allowed = allowance(writing, offset, size);
+
+	if (allowed <= 0)
+		return allowed;
+	if (!writing->fs->upper.space.in_memory)
+		preallocate(writing->pinned->fd, offset, allowed);
+	return SYS(pwrite(writing->pinned->fd, bytes, (size_t)allowed, offset));
 }
 
 ssize_t union_pwrite(struct unionfs *fs, struct node *node, const void *bytes, size_t size,
 		     off_t offset)
 {
 	AUTO(writing_end) struct writing writing = { .fs = fs };
-	ssize_t result = writing_begin(&writing, node);
+	int rc = writing_begin(&writing, node);
 
-	if (result == 0)
-		result = allowance(&writing, offset, size);
-	if (result > 0)
-		result = SYS(pwrite(writing.pinned->fd, bytes, (size_t)result, offset));
-	return written(fs, result);
+	return written(fs, rc < 0 ? rc : write_at(&writing, bytes, size, offset));
+}
+
+ssize_t union_append(struct unionfs *fs, struct node *node, const void *bytes, size_t size,
+		     off_t *offset)
+{
+	AUTO(writing_end) struct writing writing = { .fs = fs };
+	int rc = writing_begin(&writing, node);
+	off_t end = rc < 0 ? rc : SYS(lseek(writing.pinned->fd, 0, SEEK_END));
+
+	if (end < 0)
+		return written(fs, end);
+	*offset = end;
+	return written(fs, write_at(&writing, bytes, size, end));
 }
 
 static ssize_t copy_by_hand(int from, off_t from_offset, int to, off_t to_offset, size_t size)
@@ -176,7 +189,7 @@ ssize_t union_copy_range(struct unionfs *fs, struct node *from, off_t from_offse
 	ssize_t result = writing_begin(&writing, to);
 
 	if (result == 0)
-		result = pin_for_reading(fs, from, &source);
+		result = union_pin_contents(fs, from, &source);
 	if (result == 0)
 		result = allowance(&writing, to_offset, MIN(size, LONGEST_COPY));
 	if (result <= 0)

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/param.h>
+#include <sys/xattr.h>
 
 #include "common/io.h"
 #include "unionfuse/core/attributes.h"
 #include "unionfuse/core/guard.h"
 #include "unionfuse/core/metadata.h"
 #include "unionfuse/core/stage.h"
+#include "unionfuse/core/watchlist.h"
 
 struct copy {
 	struct origin origin;
@@ -57,7 +59,8 @@ static int stage_copy(struct unionfs *fs, struct copy *copy, off_t keep)
 	}
 	if (rc == 0 && S_ISLNK(host->st_mode))
 		rc = origin_readlink(&copy->origin, &target);
-	if (rc == 0)
+	/* Most files have none, and a descriptor tells so without a walk through /proc. */
+	if (rc == 0 && (source < 0 || flistxattr(source, NULL, 0) != 0))
 		rc = xattrs_of_origin(fs, &copy->origin, &copy->xattrs);
 	if (rc == 0)
 		rc = make_file(fs, spot, host->st_mode, target, &copy->staged.made);
@@ -131,12 +134,27 @@ int claim_name(struct unionfs *fs, struct node *node, struct node *dir, const ch
 	return rc;
 }
 
+/*
+ * The caller may have acted on an older version than the one copied. The watcher must then correct
+ * its cache, which a write has locked now; and the ledger must not vouch for what it never saw.
+ */
+static void check_up_to_date(struct unionfs *fs, struct node *node, struct base_file *file)
+{
+	if (node->dir || (node->version && node->version == version_of(&file->st)))
+		return;
+	if (node->version)
+		file->st.st_ctim = (struct timespec){ 0 };
+	node->outdated = true;
+	watchlist_poll(fs, node->parent->dir);
+}
+
 static int finish_copy(struct unionfs *fs, struct node *node, struct copy *copy)
 {
 	const struct stat *host = &copy->file.st;
 	int rc = record_copy(fs, node, copy);
 	bool shared = is_shared(copy->staged.record), named = !node->detached;
 
+	check_up_to_date(fs, node, &copy->file);
 	if (rc == 0 && named && !shared) {
 		fs_note_taken(fs, copy->origin.dir, node->dir ? NULL : copy->origin.name,
 			      &copy->file);

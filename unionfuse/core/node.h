@@ -74,6 +74,8 @@ struct node {
 	bool copying : 1;
 	/* Its copy-up has made names that no fsync has covered yet. */
 	bool unsynced : 1;
+	/* It was copied up before the cache had heard of the host's last change. */
+	bool outdated : 1;
 	bool hashed : 1;
 	bool read_only : 1;
 	bool frozen : 1;

@@ -10,6 +10,13 @@
 #include "unionfuse/core/lookup.h"
 #include "unionfuse/hash.h"
 
+static void settle_outdated(struct unionfs *fs, struct node *node)
+{
+	if (node->outdated)
+		fs_forget_later(fs, node, NULL, NULL);
+	node->outdated = false;
+}
+
 void refresh_name(struct unionfs *fs, struct node *dir, const char *name, bool surely)
 {
 	AUTO_SIGHTING struct sighting sighting;
@@ -19,6 +26,8 @@ void refresh_name(struct unionfs *fs, struct node *dir, const char *name, bool s
 
 	struct node *node = sighted_node(fs, dir, name, &sighting);
 	uint32_t version = sighting.in_base ? version_of(&sighting.base.st) : 0;
+	if (node)
+		settle_outdated(fs, node);
 	if (sighting.in_upper || sighting.whiteout)
 		return;
 	/* Forgetting a name unmounts what is mounted on it, so one that still holds is kept. */
@@ -84,9 +93,11 @@ void refresh_all(struct unionfs *fs, struct node *dir)
 	struct node *child;
 
 	dir->dir->polled_version = version;
-	DL_FOREACH(dir->dir->children, child)
+	DL_FOREACH(dir->dir->children, child) {
+		settle_outdated(fs, child);
 		if (!child->detached && (child->dir || !child->in_upper))
 			APPEND(names.items, names.count, xstrdup(child->name));
+	}
 	/* Any name that it has now may be one that the cache remembers as absent. */
 	if (changed && place)
 		(void)WITHOUT_LOCK(fs, base_scan(&fs->base, place, add_name, &names));

@@ -90,3 +90,23 @@ int union_setattr(struct unionfs *fs, struct node *node, const struct stat *want
 		rc = attributes_of(fs, node, attributes);
 	return fs_check_full(fs, rc);
 }
+
+static struct facts recorded_facts(struct unionfs *fs, const struct node *node)
+{
+	LOCKED(fs);
+
+	return node->record ? node->record->facts : (struct facts){ 0 };
+}
+
+int union_drop_privileges(struct unionfs *fs, struct node *node, bool set_id)
+{
+	const struct facts facts = recorded_facts(fs, node);
+	int rc = facts.xattrs ? union_removexattr(fs, node, "security.capability") : 0;
+
+	if (rc < 0 && rc != -ENODATA)
+		return rc;
+	if (!set_id || !(facts.mode & (S_ISUID | S_ISGID)))
+		return 0;
+	rc = union_setattr(fs, node, &(struct stat){ 0 }, DROP_SET_ID, NULL);
+	return rc < 0 ? rc : 1;
+}

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
@@ -64,9 +65,10 @@ static void end(struct crew *crew, int error)
 		abort();
 }
 
-static ssize_t receive(struct crew *crew, void *buffer)
+/* `*spins` says whether the last request came soon, which makes it likely that the next will. */
+static ssize_t receive(struct crew *crew, void *buffer, bool *spins)
 {
-	uint64_t deadline = 0;
+	uint64_t start = 0;
 
 	for (;;) {
 		ssize_t length = SYS(read(crew->fd, buffer, wire_buffer_size()));
@@ -74,11 +76,16 @@ static ssize_t receive(struct crew *crew, void *buffer)
 		/* ENOENT is a request that was interrupted as we took it. */
 		if (length != -EAGAIN && length != -EINTR && length != -ENOENT)
 			return length;
-		if (!deadline)
-			deadline = monotonic_now() + SPIN;
-		if (monotonic_now() > deadline &&
-		    poll(&(struct pollfd){ crew->fd, POLLIN, 0 }, 1, -1) < 0 && errno != EINTR)
+		if (!start)
+			start = monotonic_now();
+		if (*spins && monotonic_now() < start + SPIN) {
+			/* The caller that we wait for may be waiting for this CPU. */
+			sched_yield();
+			continue;
+		}
+		if (poll(&(struct pollfd){ crew->fd, POLLIN, 0 }, 1, -1) < 0 && errno != EINTR)
 			return negative_errno();
+		*spins = monotonic_now() < start + SPIN;
 	}
 }
 
@@ -94,10 +101,11 @@ static void alert_standby(struct crew *crew, bool urgent)
 /* Serve requests until another thread has taken over, or the connection ends. */
 static void lead(struct crew *crew, void *buffer)
 {
+	bool spins = true;
 	uint64_t turn;
 
 	do {
-		ssize_t length = receive(crew, buffer);
+		ssize_t length = receive(crew, buffer, &spins);
 
 		if (length <= 0)
 			return end(crew, length < 0 ? (int)length : -EPROTO);

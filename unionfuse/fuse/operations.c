@@ -11,6 +11,8 @@
 #include "common/alloc.h"
 #include "common/scope.h"
 #include "unionfuse/edit.h"
+#include "unionfuse/fuse/wire.h"
+#include "unionfuse/handle.h"
 
 /* In seconds: for what the union will tell us about, and for what it will not. */
 #define LASTING 1e8
@@ -18,6 +20,15 @@
 
 /* FUSE_SET_ATTR_KILL_SUID, which later releases of libfuse no longer define in every header. */
 #define KILL_SET_ID (1 << 11)
+
+/* Earlier kernels drop cached pages only before a write that bypasses them, if at all. */
+#define COHERENT_BYPASS_MINOR 46
+
+/* In bytes. Splicing saves a copy, and costs two system calls more. */
+#define WORTH_SPLICING 32768
+
+/* The file handle of such a writer. All others have 0. */
+#define BYPASSING 1
 
 static struct mount *mount_of(fuse_req_t req)
 {
@@ -95,16 +106,17 @@ static void reply_count(fuse_req_t req, ssize_t count)
 
 static void on_init(void *context, struct fuse_conn_info *connection)
 {
-	const struct mount *mount = context;
+	struct mount *mount = context;
 	/* Among what this leaves out, ATOMIC_O_TRUNC would put truncation in the OPEN we never see.
 	 */
 	unsigned wanted = FUSE_CAP_ASYNC_READ | FUSE_CAP_ASYNC_DIO | FUSE_CAP_DONT_MASK |
-			  FUSE_CAP_READDIRPLUS | FUSE_CAP_CACHE_SYMLINKS;
+			  FUSE_CAP_READDIRPLUS | FUSE_CAP_CACHE_SYMLINKS | FUSE_CAP_SPLICE_WRITE;
 
 	/* It implies default_permissions. */
 	if (!mount->superuser)
 		wanted |= FUSE_CAP_POSIX_ACL;
 	connection->want = wanted & connection->capable;
+	mount->can_bypass = connection->proto_minor >= COHERENT_BYPASS_MINOR;
 }
 
 static void on_lookup(fuse_req_t req, fuse_ino_t dir, const char *name)
@@ -204,6 +216,10 @@ static void on_create(fuse_req_t req, fuse_ino_t dir, const char *name, mode_t m
 		      struct fuse_file_info *file)
 {
 	file->keep_cache = 1;
+	/* It can be neither read nor mapped, so a copy in the kernel's cache would only cost time.
+	 */
+	file->direct_io = mount_of(req)->can_bypass && (file->flags & O_ACCMODE) == O_WRONLY;
+	file->fh = file->direct_io ? BYPASSING : 0;
 	create(req, dir, name, (struct creation){ .mode = S_IFREG | (mode & ALLPERMS) }, file);
 }
 
@@ -259,24 +275,52 @@ static void on_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *file)
 static void on_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		    struct fuse_file_info *file)
 {
-	AUTO_FREE char *bytes = xrealloc(NULL, size, 1);
+	AUTO_UNPIN struct handle *data = NULL;
+	int rc = union_pin_contents(fs_of(req), node_of(req, id), &data);
+	struct fuse_bufvec source = FUSE_BUFVEC_INIT(size);
 
 	(void)file;
-	reply_bytes(req, bytes, union_pread(fs_of(req), node_of(req, id), bytes, size, offset));
+	if (rc < 0)
+		return reply_status(req, rc);
+	if (size < WORTH_SPLICING) {
+		char bytes[WORTH_SPLICING];
+
+		return reply_bytes(req, bytes, SYS(pread(data->fd, bytes, size, offset)));
+	}
+	source.buf[0].flags = FUSE_BUF_IS_FD | FUSE_BUF_FD_SEEK;
+	source.buf[0].fd = data->fd;
+	source.buf[0].pos = offset;
+	(void)fuse_reply_data(req, &source, 0);
+}
+
+/* The kernel sees to this before a write through its cache, but not before one that bypasses it. */
+static int drop_privileges(fuse_req_t req, fuse_ino_t id)
+{
+	int rc = union_drop_privileges(fs_of(req), node_of(req, id), wire_write_drops_set_id());
+
+	/* A negative offset spares the cached data. */
+	return rc == 1 ? fuse_lowlevel_notify_inval_inode(mount_of(req)->session, id, -1, 0) : rc;
 }
 
 static void on_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
 		     struct fuse_file_info *file)
 {
 	const struct mount *mount = mount_of(req);
-	ssize_t written = union_pwrite(mount->fs, node_of(req, id), bytes, size, offset);
+	ssize_t written = file->fh == BYPASSING ? drop_privileges(req, id) : 0;
+	off_t placed = offset;
+
+	/* The kernel's idea of the end may be from before the host's last edit. */
+	if (written == 0 && file->flags & O_APPEND && !file->writepage)
+		written = union_append(mount->fs, node_of(req, id), bytes, size, &placed);
+	else if (written == 0)
+		written = union_pwrite(mount->fs, node_of(req, id), bytes, size, offset);
+
 	/* The kernel would take part of a mapping's pages for all of them. */
 	bool lost = file->writepage && written != (ssize_t)size;
-
 	reply_count(req, lost && written >= 0 ? -ENOSPC : written);
 	/* And it would go on showing what the file does not hold. */
-	if (lost)
-		(void)fuse_lowlevel_notify_inval_inode(mount->session, id, offset, (off_t)size);
+	if (lost || placed != offset)
+		(void)fuse_lowlevel_notify_inval_inode(mount->session, id, 0, 0);
 }
 
 static void on_copy_file_range(fuse_req_t req, fuse_ino_t from, off_t from_offset,

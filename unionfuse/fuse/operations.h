@@ -9,6 +9,8 @@ struct mount {
 	struct unionfs *fs;
 	struct fuse_session *session;
 	bool superuser;
+	/* The kernel keeps its cache true around writes that bypass it. */
+	bool can_bypass;
 };
 
 extern const struct fuse_lowlevel_ops union_operations;

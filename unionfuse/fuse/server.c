@@ -1,5 +1,6 @@
 #include "unionfuse/server.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 
@@ -9,6 +10,7 @@
 #include "unionfuse/fuse/crew.h"
 #include "unionfuse/fuse/operations.h"
 #include "unionfuse/fuse/wire.h"
+#include "unionfuse/handle.h"
 
 struct server {
 	struct mount mount;
@@ -23,9 +25,18 @@ static ssize_t wire_receive(int fd, void *buffer, size_t size, void *unused)
 	return read(fd, buffer, size);
 }
 
+static ssize_t wire_splice(int from, off_t *from_offset, int to, off_t *to_offset, size_t length,
+			   unsigned flags, void *unused)
+{
+	(void)unused;
+	return splice(from, from_offset, to, to_offset, length, flags);
+}
+
 static int open_session(struct mount *mount, const struct server_config *config)
 {
-	static const struct fuse_custom_io io = { .read = wire_receive, .writev = wire_send };
+	static const struct fuse_custom_io io = { .read = wire_receive,
+						  .writev = wire_send,
+						  .splice_send = wire_splice };
 	const struct fuse_args *given = config->libfuse_args;
 	struct fuse_args args = FUSE_ARGS_INIT(0, NULL);
 	AUTO_CLOSE int fd = config->fuse_fd;
@@ -72,6 +83,8 @@ int server_start(struct unionfs *fs, const struct server_config *config, struct 
 	struct server *server = xalloc(sizeof(*server));
 
 	umask(0);
+	/* Again, since a fork has shrunk the table. */
+	handles_prepare();
 	server->mount = (struct mount){ .fs = fs, .superuser = config->superuser };
 	server->ended_fd = SYS(eventfd(0, EFD_CLOEXEC));
 

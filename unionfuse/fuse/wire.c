@@ -1,5 +1,6 @@
 #include "unionfuse/fuse/wire.h"
 
+#include <errno.h>
 #include <linux/fuse.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ enum {
 
 /* What to add to this thread's next reply. */
 static _Thread_local uint32_t features_due;
+static _Thread_local uint32_t write_flags;
 
 size_t wire_buffer_size(void)
 {
@@ -29,11 +31,18 @@ void wire_amend_request(void *request, size_t length)
 
 	if (header->opcode == FUSE_INIT)
 		features_due = ((struct fuse_init_in *)body)->flags & EXTRA_FEATURES;
+	if (header->opcode == FUSE_WRITE)
+		write_flags = ((struct fuse_write_in *)body)->write_flags;
 	if (header->opcode == FUSE_TMPFILE &&
 	    length > sizeof(*header) + sizeof(struct fuse_create_in)) {
 		header->opcode = FUSE_CREATE;
 		((char *)body)[sizeof(struct fuse_create_in)] = '\0';
 	}
+}
+
+bool wire_write_drops_set_id(void)
+{
+	return write_flags & FUSE_WRITE_KILL_SUIDGID;
 }
 
 ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused)
@@ -42,7 +51,13 @@ ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused)
 	if (features_due && count == 2)
 		((struct fuse_init_out *)parts[1].iov_base)->flags |= features_due;
 	features_due = 0;
-	return writev(fd, parts, count);
+
+	const struct fuse_out_header *header = parts[0].iov_base;
+	ssize_t sent = writev(fd, parts, count);
+	/* So ends a notification after the unmount. libfuse prints any error but ENOENT. */
+	if (sent < 0 && errno == EINVAL && header->unique == 0)
+		errno = ENOENT;
+	return sent;
 }
 
 bool wire_is_slow(const void *request)

@@ -16,6 +16,9 @@ size_t wire_buffer_size(void);
 /* O_TMPFILE becomes a CREATE with an empty name. Call on the thread that will reply. */
 void wire_amend_request(void *request, size_t length);
 
+/* Of the WRITE that this thread is serving: whether the writer lacks CAP_FSETID. */
+bool wire_write_drops_set_id(void);
+
 /* Send a reply or a notification. The reply to INIT gains the features that libfuse leaves out. */
 ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused);
 

@@ -14,6 +14,8 @@ enum {
 	/* Without it a limit in bytes would allow any number of empty files. */
 	INODE_COST = 512,
 	DIRECTORY_COST = 4096,
+	PAGE = 4096,
+	SLACK_SHARE = 64,
 	MOST_RESERVED_INODES = 16384,
 	MOST_RESERVED_BYTES = 4 * MIB,
 };
@@ -90,26 +92,54 @@ static uint64_t room(const struct space *space, const struct statfs *info)
 	return MIN(bytes, less(space->limit, used > 0 ? (uint64_t)used : 0));
 }
 
+static uint64_t spare_inodes(const struct statfs *info)
+{
+	if (info->f_files == 0)
+		return UINT64_MAX / PAGE;
+	return less(info->f_ffree, MIN(info->f_files / 4, MOST_RESERVED_INODES));
+}
+
+/* Each claim counts as a page at least, and so does an inode: one number bounds both. */
+static int survey(struct space *space, struct statfs *info)
+{
+	if (fstatfs(space->fd, info) < 0)
+		return negative_errno();
+
+	uint64_t spare = MIN(room(space, info), spare_inodes(info) * PAGE);
+	space->slack = (int64_t)MIN(spare / SLACK_SHARE, MOST_RESERVED_BYTES / 4);
+	return 0;
+}
+
+static bool within_slack(struct space *space, uint64_t bytes)
+{
+	return bytes < MOST_RESERVED_BYTES && (space->slack -= (int64_t)(bytes + PAGE)) > 0;
+}
+
 uint64_t space_for_data(struct space *space)
 {
-	struct statfs info = { 0 };
+	struct statfs info;
 
-	if (!space->in_memory && fstatfs(space->fd, &info) < 0)
-		return 0;
-	return room(space, &info);
+	return survey(space, &info) < 0 ? 0 : room(space, &info);
+}
+
+uint64_t space_claim(struct space *space, uint64_t bytes)
+{
+	return within_slack(space, bytes) ? bytes : space_for_data(space);
 }
 
 int space_for_entry(struct space *space, uint64_t bytes)
 {
 	struct statfs info;
 
-	if (fstatfs(space->fd, &info) < 0)
-		return negative_errno();
-	if (info.f_files > 0 && info.f_ffree <= MIN(info.f_files / 4, MOST_RESERVED_INODES))
-		return -ENOSPC;
+	if (within_slack(space, bytes))
+		return 0;
+
+	int rc = survey(space, &info);
+	if (rc < 0)
+		return rc;
 	if (!space->in_memory || space->limit)
 		bytes += INODE_COST;
-	return room(space, &info) < bytes ? -ENOSPC : 0;
+	return spare_inodes(&info) == 0 || room(space, &info) < bytes ? -ENOSPC : 0;
 }
 
 void space_charge(struct space *space, int64_t bytes)

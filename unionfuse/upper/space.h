@@ -18,6 +18,8 @@ struct space {
 	/* Counted only under a limit, from the first growth on. */
 	_Atomic int64_t used;
 	atomic_bool measured;
+	/* What may be used up before the filesystem is asked again: a small part of what it had. */
+	_Atomic int64_t slack;
 };
 
 int space_open(struct space *space, int upper_fd, uint64_t limit);
@@ -27,6 +29,9 @@ int space_measure(struct space *space);
 
 /* How many more bytes of data there is room for. */
 uint64_t space_for_data(struct space *space);
+
+/* The same, for a write of `bytes`: any result from `bytes` up says only that they fit. */
+uint64_t space_claim(struct space *space, uint64_t bytes);
 
 /* 0 if there is room for one more name that holds `bytes`, else -ENOSPC. */
 int space_for_entry(struct space *space, uint64_t bytes);
