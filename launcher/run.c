@@ -6,7 +6,7 @@
 #include "launcher/jail/streams.h"
 #include "launcher/jail/supervisor.h"
 #include "launcher/report/report.h"
-#include "launcher/review/review.h"
+#include "launcher/then.h"
 
 static void release_limiter(struct limiter **limiter)
 {

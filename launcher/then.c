@@ -13,8 +13,8 @@
 #include "launcher/review/copy.h"
 #include "launcher/review/diff.h"
 #include "launcher/review/question.h"
-#include "launcher/review/review.h"
 #include "launcher/review/screen.h"
+#include "launcher/then.h"
 
 enum {
 	/* An answer's result when the question is still open. */

@@ -1,12 +1,9 @@
 #include "launcher/jail/server_confine.h"
 
-#include <linux/fs.h>
-#include <linux/fuse.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <string.h>
 #include <sys/capability.h>
-#include <sys/ioctl.h>
 
 #include "common/error.h"
 #include "common/scope.h"
@@ -19,31 +16,26 @@
 /* clang-format off */
 static const int calls[] = {
 	/* Data */
-	CALL(read), CALL(readv), CALL(pread64), CALL(preadv), CALL(preadv2), CALL(write),
-	CALL(writev), CALL(pwrite64), CALL(pwritev), CALL(pwritev2), CALL(lseek), CALL(sendfile),
-	CALL(copy_file_range), CALL(splice), CALL(vmsplice), CALL(fallocate), CALL(ftruncate),
-	CALL(truncate), CALL(fsync), CALL(fdatasync), CALL(syncfs), CALL(fadvise64), CALL(readahead),
+	CALL(read), CALL(pread64), CALL(write), CALL(writev), CALL(pwrite64), CALL(lseek),
+	CALL(sendfile), CALL(copy_file_range), CALL(splice), CALL(vmsplice), CALL(fallocate),
+	CALL(ftruncate), CALL(fsync), CALL(fdatasync),
 	/* Descriptors */
-	CALL(openat), CALL(openat2), CALL(close), CALL(fcntl), CALL(flock), CALL(dup), CALL(dup2),
-	CALL(dup3), CALL(pipe2), CALL(open),
+	CALL(open), CALL(openat), CALL(close), CALL(fcntl), CALL(flock), CALL(dup2), CALL(dup3),
+	CALL(pipe2),
 	/* Names and attributes */
-	CALL(newfstatat), CALL(fstat), CALL(statx), CALL(fstatfs), CALL(statfs), CALL(getdents64),
-	CALL(access), CALL(faccessat), CALL(faccessat2), CALL(readlink), CALL(readlinkat),
-	CALL(mkdirat), CALL(mknodat), CALL(symlinkat), CALL(linkat), CALL(unlinkat), CALL(renameat),
-	CALL(renameat2), CALL(chmod), CALL(fchmod), CALL(fchmodat), CALL(utimensat), CALL(umask),
-	CALL(getxattr), CALL(lgetxattr), CALL(fgetxattr), CALL(listxattr), CALL(llistxattr),
-	CALL(flistxattr), CALL(fremovexattr), CALL(fchownat),
+	CALL(newfstatat), CALL(fstat), CALL(statx), CALL(fstatfs), CALL(getdents64), CALL(access),
+	CALL(faccessat), CALL(faccessat2), CALL(readlink), CALL(readlinkat), CALL(mkdirat),
+	CALL(mknodat), CALL(symlinkat), CALL(linkat), CALL(unlinkat), CALL(renameat), CALL(renameat2),
+	CALL(fchmod), CALL(fchmodat), CALL(fchownat), CALL(utimensat), CALL(umask), CALL(getxattr),
+	CALL(lgetxattr), CALL(llistxattr), CALL(flistxattr), CALL(fremovexattr),
 	/* Waiting */
-	CALL(poll), CALL(ppoll), CALL(epoll_create1), CALL(epoll_ctl), CALL(epoll_wait),
-	CALL(epoll_pwait), CALL(eventfd2), CALL(timerfd_create), CALL(timerfd_settime),
-	CALL(inotify_init1), CALL(inotify_add_watch), CALL(inotify_rm_watch), CALL(futex),
-	CALL(clock_nanosleep), CALL(clock_gettime), CALL(restart_syscall),
+	CALL(poll), CALL(ppoll), CALL(eventfd2), CALL(inotify_init1), CALL(inotify_add_watch),
+	CALL(inotify_rm_watch), CALL(futex), CALL(clock_nanosleep), CALL(clock_gettime),
+	CALL(restart_syscall), CALL(sched_yield),
 	/* Memory and threads */
 	CALL(brk), CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(madvise),
 	CALL(set_robust_list), CALL(rseq), CALL(rt_sigprocmask), CALL(rt_sigaction),
-	CALL(rt_sigreturn), CALL(sigaltstack), CALL(exit), CALL(exit_group), CALL(sched_yield),
-	CALL(sched_getaffinity), CALL(sched_setaffinity), CALL(sched_getattr), CALL(sched_setattr),
-	CALL(sched_getscheduler), CALL(sched_setscheduler), CALL(sched_getparam), CALL(getcpu),
+	CALL(rt_sigreturn), CALL(sigaltstack), CALL(exit), CALL(exit_group), CALL(sched_getaffinity),
 	/* About itself */
 	CALL(getpid), CALL(gettid), CALL(getuid), CALL(geteuid), CALL(getgid), CALL(getegid),
 	CALL(getgroups), CALL(prlimit64), CALL(getrusage), CALL(getrandom), CALL(uname),
@@ -53,17 +45,12 @@ static const int calls[] = {
 };
 /* clang-format on */
 
-/* The calls that depend on an argument, and the verdicts. */
+/* The call that depends on an argument, and the verdicts. */
 static const struct sock_filter ending[] = {
 	/* Threads only. clone3 gets ENOSYS, on which the C library falls back to this. */
 	BPF_TEST(BPF_JEQ, CALL(clone), 0, 2),
 	BPF_LOAD(args[0]),
-	BPF_TEST(BPF_JSET, CLONE_THREAD, 6, 5),
-	BPF_TEST(BPF_JEQ, CALL(ioctl), 0, 4),
-	BPF_LOAD(args[1]),
-	BPF_TEST(BPF_JEQ, FICLONE, 3, 0),
-	BPF_TEST(BPF_JEQ, FIONREAD, 2, 0),
-	BPF_TEST(BPF_JEQ, FUSE_DEV_IOC_CLONE, 1, 0),
+	BPF_TEST(BPF_JSET, CLONE_THREAD, 1, 0),
 	BPF_RETURN(SECCOMP_RET_ERRNO | ENOSYS),
 	BPF_RETURN(SECCOMP_RET_ALLOW),
 };

@@ -1,7 +1,6 @@
 /*
  * Opens send no message, so there are no file handles: a request names a node, whose id is its
- * address, and FORGET is the only word that a file is no longer in use. Writes go straight
- * through, since the writeback cache would make errors late and freeze the sizes of base files.
+ * address, and FORGET is the only word that a file is no longer in use.
  */
 #include "unionfuse/fuse/operations.h"
 
@@ -11,98 +10,10 @@
 #include "common/alloc.h"
 #include "common/scope.h"
 #include "unionfuse/edit.h"
-#include "unionfuse/fuse/wire.h"
-#include "unionfuse/handle.h"
-
-/* In seconds: for what the union will tell us about, and for what it will not. */
-#define LASTING 1e8
-#define FLEETING 0.5
+#include "unionfuse/fuse/data.h"
 
 /* FUSE_SET_ATTR_KILL_SUID, which later releases of libfuse no longer define in every header. */
 #define KILL_SET_ID (1 << 11)
-
-/* Earlier kernels drop cached pages only before a write that bypasses them, if at all. */
-#define COHERENT_BYPASS_MINOR 46
-
-/* In bytes. Splicing saves a copy, and costs two system calls more. */
-#define WORTH_SPLICING 32768
-
-/* The file handle of such a writer. All others have 0. */
-#define BYPASSING 1
-
-static struct mount *mount_of(fuse_req_t req)
-{
-	return fuse_req_userdata(req);
-}
-
-static struct unionfs *fs_of(fuse_req_t req)
-{
-	return mount_of(req)->fs;
-}
-
-static struct node *node_of(fuse_req_t req, fuse_ino_t id)
-{
-	return id == FUSE_ROOT_ID ? union_root(fs_of(req)) : (struct node *)(uintptr_t)id;
-}
-
-static fuse_ino_t id_of(const struct mount *mount, const struct node *node)
-{
-	return node == union_root(mount->fs) ? FUSE_ROOT_ID : (uintptr_t)node;
-}
-
-static struct fuse_entry_param parameters_of(const struct entry *entry)
-{
-	return (struct fuse_entry_param){
-		.ino = (uintptr_t)entry->node,
-		.attr = entry->attributes,
-		.attr_timeout = entry->attributes_last ? LASTING : FLEETING,
-		.entry_timeout = entry->name_lasts ? LASTING
-				 : entry->node	   ? FLEETING
-						   : 0,
-	};
-}
-
-/* A reply fails only if the request was given up, and then nobody is left to tell. */
-static void reply_status(fuse_req_t req, ssize_t rc)
-{
-	(void)fuse_reply_err(req, rc < 0 ? (int)-rc : 0);
-}
-
-static void reply_entry(fuse_req_t req, int rc, const struct entry *entry,
-			const struct fuse_file_info *opened)
-{
-	struct unionfs *fs = fs_of(req);
-
-	if (rc < 0)
-		return reply_status(req, rc);
-
-	struct fuse_entry_param parameters = parameters_of(entry);
-	rc = opened ? fuse_reply_create(req, &parameters, opened)
-		    : fuse_reply_entry(req, &parameters);
-	if (rc < 0 && entry->node)
-		union_forget(fs, entry->node, 1);
-}
-
-static void reply_attributes(fuse_req_t req, int rc, const struct entry *entry)
-{
-	if (rc < 0)
-		return reply_status(req, rc);
-	(void)fuse_reply_attr(req, &entry->attributes, parameters_of(entry).attr_timeout);
-}
-
-static void reply_bytes(fuse_req_t req, const char *bytes, ssize_t length)
-{
-	if (length < 0)
-		return reply_status(req, length);
-	(void)fuse_reply_buf(req, bytes, (size_t)length);
-}
-
-static void reply_count(fuse_req_t req, ssize_t count)
-{
-	if (count < 0)
-		return reply_status(req, count);
-	(void)fuse_reply_write(req, (size_t)count);
-}
 
 static void on_init(void *context, struct fuse_conn_info *connection)
 {
@@ -116,7 +27,7 @@ static void on_init(void *context, struct fuse_conn_info *connection)
 	if (!mount->superuser)
 		wanted |= FUSE_CAP_POSIX_ACL;
 	connection->want = wanted & connection->capable;
-	mount->can_bypass = connection->proto_minor >= COHERENT_BYPASS_MINOR;
+	mount->can_bypass = kernel_can_bypass(connection);
 }
 
 static void on_lookup(fuse_req_t req, fuse_ino_t dir, const char *name)
@@ -215,11 +126,7 @@ static void create(fuse_req_t req, fuse_ino_t dir, const char *name, struct crea
 static void on_create(fuse_req_t req, fuse_ino_t dir, const char *name, mode_t mode,
 		      struct fuse_file_info *file)
 {
-	file->keep_cache = 1;
-	/* It can be neither read nor mapped, so a copy in the kernel's cache would only cost time.
-	 */
-	file->direct_io = mount_of(req)->can_bypass && (file->flags & O_ACCMODE) == O_WRONLY;
-	file->fh = file->direct_io ? BYPASSING : 0;
+	prepare_creator(mount_of(req), file);
 	create(req, dir, name, (struct creation){ .mode = S_IFREG | (mode & ALLPERMS) }, file);
 }
 
@@ -262,100 +169,6 @@ static void on_rename(fuse_req_t req, fuse_ino_t from, const char *from_name, fu
 {
 	reply_status(req, union_rename(fs_of(req), node_of(req, from), from_name, node_of(req, to),
 				       to_name, flags));
-}
-
-/* One ENOSYS, and the kernel opens files (or directories) by itself from then on. */
-static void on_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *file)
-{
-	(void)id;
-	(void)file;
-	reply_status(req, -ENOSYS);
-}
-
-static void on_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
-		    struct fuse_file_info *file)
-{
-	AUTO_UNPIN struct handle *data = NULL;
-	int rc = union_pin_contents(fs_of(req), node_of(req, id), &data);
-	struct fuse_bufvec source = FUSE_BUFVEC_INIT(size);
-
-	(void)file;
-	if (rc < 0)
-		return reply_status(req, rc);
-	if (size < WORTH_SPLICING) {
-		char bytes[WORTH_SPLICING];
-
-		return reply_bytes(req, bytes, SYS(pread(data->fd, bytes, size, offset)));
-	}
-	source.buf[0].flags = FUSE_BUF_IS_FD | FUSE_BUF_FD_SEEK;
-	source.buf[0].fd = data->fd;
-	source.buf[0].pos = offset;
-	(void)fuse_reply_data(req, &source, 0);
-}
-
-/* The kernel sees to this before a write through its cache, but not before one that bypasses it. */
-static int drop_privileges(fuse_req_t req, fuse_ino_t id)
-{
-	int rc = union_drop_privileges(fs_of(req), node_of(req, id), wire_write_drops_set_id());
-
-	/* A negative offset spares the cached data. */
-	return rc == 1 ? fuse_lowlevel_notify_inval_inode(mount_of(req)->session, id, -1, 0) : rc;
-}
-
-static void on_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
-		     struct fuse_file_info *file)
-{
-	const struct mount *mount = mount_of(req);
-	ssize_t written = file->fh == BYPASSING ? drop_privileges(req, id) : 0;
-	off_t placed = offset;
-
-	/* The kernel's idea of the end may be from before the host's last edit. */
-	if (written == 0 && file->flags & O_APPEND && !file->writepage)
-		written = union_append(mount->fs, node_of(req, id), bytes, size, &placed);
-	else if (written == 0)
-		written = union_pwrite(mount->fs, node_of(req, id), bytes, size, offset);
-
-	/* The kernel would take part of a mapping's pages for all of them. */
-	bool lost = file->writepage && written != (ssize_t)size;
-	reply_count(req, lost && written >= 0 ? -ENOSPC : written);
-	/* And it would go on showing what the file does not hold. */
-	if (lost || placed != offset)
-		(void)fuse_lowlevel_notify_inval_inode(mount->session, id, 0, 0);
-}
-
-static void on_copy_file_range(fuse_req_t req, fuse_ino_t from, off_t from_offset,
-			       struct fuse_file_info *from_file, fuse_ino_t to, off_t to_offset,
-			       struct fuse_file_info *to_file, size_t size, int flags)
-{
-	(void)from_file;
-	(void)to_file;
-	(void)flags;
-	reply_count(req, union_copy_range(fs_of(req), node_of(req, from), from_offset,
-					  node_of(req, to), to_offset, size));
-}
-
-static void on_fallocate(fuse_req_t req, fuse_ino_t id, int mode, off_t offset, off_t length,
-			 struct fuse_file_info *file)
-{
-	(void)file;
-	reply_status(req, union_fallocate(fs_of(req), node_of(req, id), mode, offset, length));
-}
-
-static void on_lseek(fuse_req_t req, fuse_ino_t id, off_t offset, int whence,
-		     struct fuse_file_info *file)
-{
-	off_t found = union_lseek(fs_of(req), node_of(req, id), offset, whence);
-
-	(void)file;
-	if (found < 0)
-		return reply_status(req, found);
-	(void)fuse_reply_lseek(req, found);
-}
-
-static void on_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *file)
-{
-	(void)file;
-	reply_status(req, union_fsync(fs_of(req), node_of(req, id), data_only));
 }
 
 struct batch {
@@ -467,24 +280,3 @@ const struct fuse_lowlevel_ops union_operations = {
 	.setxattr = on_setxattr,
 	.removexattr = on_removexattr,
 };
-
-static int forget_contents(void *context, const struct node *node)
-{
-	const struct mount *mount = context;
-
-	return fuse_lowlevel_notify_inval_inode(mount->session, id_of(mount, node), 0, 0);
-}
-
-static void forget_name(void *context, const struct node *dir, const char *name)
-{
-	const struct mount *mount = context;
-
-	/* Fails if the kernel has nothing to forget. */
-	(void)fuse_lowlevel_notify_inval_entry(mount->session, id_of(mount, dir), name,
-					       strlen(name));
-}
-
-struct cache_hooks kernel_cache_hooks(struct mount *mount)
-{
-	return (struct cache_hooks){ forget_contents, forget_name, mount };
-}
