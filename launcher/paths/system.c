@@ -41,6 +41,7 @@ static const char *const in_etc[] = {
 	"ld.so.conf.d",
 	"ld-musl-*.path",
 	"passwd",
+	"selinux/config",
 	"group",
 	"nsswitch.conf",
 	"hosts",

@@ -87,3 +87,14 @@ test_address_sanitizer_finds_an_overflow_and_a_leak() {
 test_programs_see_the_processors_and_can_open_terminals() {
 	as_natively 'getconf _NPROCESSORS_CONF; lscpu -p=cpu,core; script -qec "test -t 0 && echo tty" /dev/null'
 }
+
+root_test_root_copies_and_edits_another_users_files_as_it_does_natively() {
+	mkdir theirs
+	echo a >theirs/f
+	chmod 640 theirs/f
+	chown -R "$ORDINARY_ID:$ORDINARY_ID" theirs
+	local script='cp -a theirs copy && sed -i s/a/b/ theirs/f && stat -c "%n %u:%g %a" */f copy'
+	exits 0 unionjail run --quiet sh -c "$script"
+	same "$err" ""
+	same "$out" "$(sh -c "$script")"
+}

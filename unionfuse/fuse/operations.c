@@ -85,6 +85,14 @@ static void on_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int g
 	int rc = union_setattr(fs_of(req), node_of(req, id), wanted, what, NULL);
 	if (rc == 0)
 		rc = union_revalidate(fs_of(req), node_of(req, id), &entry);
+	/*
+	 * `cp -p` and `sed -i` give a file away and then set its ACL, which the kernel allows only
+	 * to the owner. So it goes on taking root for that, in a reply that no stat will use.
+	 */
+	if (rc == 0 && mount_of(req)->superuser && what & SET_UID && entry.attributes.st_uid != 0) {
+		entry.attributes.st_uid = 0;
+		return (void)fuse_reply_attr(req, &entry.attributes, 0);
+	}
 	reply_attributes(req, rc, &entry);
 }
 
