@@ -74,3 +74,6 @@ int union_fallocate(struct unionfs *fs, struct node *node, int mode, off_t offse
 off_t union_lseek(struct unionfs *fs, struct node *node, off_t offset, int whence);
 int union_fsync(struct unionfs *fs, struct node *node, bool data_only);
 int union_statvfs(struct unionfs *fs, struct statvfs *result);
+
+/* Whether union_fsync() has a disk to wait for. */
+bool union_syncs(const struct unionfs *fs);

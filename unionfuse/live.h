@@ -17,9 +17,12 @@ int union_entry(struct unionfs *fs, struct node *dir, const char *name, struct e
 /* As union_getattr(). Takes no reference. */
 int union_revalidate(struct unionfs *fs, struct node *node, struct entry *entry);
 
-/* A regular file's data as it is now, to read at any offset. The caller unpins it (handle.h). */
+/* A file's data, for a cache that lacks it. The caller unpins it (handle.h). */
 struct handle;
 int union_pin_contents(struct unionfs *fs, struct node *node, struct handle **pinned);
+
+/* Whether that has been called for this node since this last was. */
+bool union_was_read(struct unionfs *fs, struct node *node);
 
 /*
  * Listing without a handle. A cookie is a position that stays valid while names come and go, and
@@ -44,6 +47,9 @@ struct cache_hooks {
 	int (*forget_contents)(void *context, const struct node *node);
 	/* A name or its absence. */
 	void (*forget_name)(void *context, const struct node *dir, const char *name);
+	/* Hand over all of a file's data, read from `bytes` a page at a time. From its own thread.
+	 */
+	int (*store)(void *context, const struct node *node, void *bytes, size_t size);
 	void *context;
 };
 

@@ -120,7 +120,7 @@ static int apply_file(struct load *load, const char *typed)
 	if (rc == -EFBIG)
 		return refuse(rc, "%s: a policy is limited to %s", path,
 			      format_size(MOST_BYTES).text);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	char *rest = text;

@@ -9,6 +9,7 @@
 #include "common/units.h"
 #include "unionfuse/core/copy_up.h"
 #include "unionfuse/core/locate.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/edit.h"
 
 /* A short copy is allowed, and gives a signal the chance to end a long one. */
@@ -50,7 +51,7 @@ static int pin_data(struct unionfs *fs, struct node *node, struct handle **pinne
 	return 0;
 }
 
-int union_pin_contents(struct unionfs *fs, struct node *node, struct handle **pinned)
+static int pin_for_reading(struct unionfs *fs, struct node *node, struct handle **pinned)
 {
 	LOCKED(fs);
 
@@ -125,10 +126,30 @@ int union_open_contents(struct unionfs *fs, struct node *node)
 	return open_anew(fs, node, O_RDONLY);
 }
 
+int union_pin_contents(struct unionfs *fs, struct node *node, struct handle **pinned)
+{
+	LOCKED(fs);
+
+	prefetch_after_miss(fs, node);
+
+	int rc = pin_data(fs, node, pinned);
+	node->read = true;
+	return rc;
+}
+
+bool union_was_read(struct unionfs *fs, struct node *node)
+{
+	LOCKED(fs);
+	bool read = node->read;
+
+	node->read = false;
+	return read;
+}
+
 off_t union_lseek(struct unionfs *fs, struct node *node, off_t offset, int whence)
 {
 	AUTO_UNPIN struct handle *data = NULL;
-	int rc = union_pin_contents(fs, node, &data);
+	int rc = pin_for_reading(fs, node, &data);
 
 	return rc < 0 ? rc : SYS(lseek(data->fd, offset, whence));
 }
@@ -189,7 +210,7 @@ ssize_t union_copy_range(struct unionfs *fs, struct node *from, off_t from_offse
 	ssize_t result = writing_begin(&writing, to);
 
 	if (result == 0)
-		result = union_pin_contents(fs, from, &source);
+		result = pin_for_reading(fs, from, &source);
 	if (result == 0)
 		result = allowance(&writing, to_offset, MIN(size, LONGEST_COPY));
 	if (result <= 0)

@@ -8,6 +8,7 @@
 #include "unionfuse/core/attributes.h"
 #include "unionfuse/core/guard.h"
 #include "unionfuse/core/metadata.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/core/stage.h"
 #include "unionfuse/core/watchlist.h"
 
@@ -208,6 +209,7 @@ static int copy_one(struct unionfs *fs, struct node *node, off_t keep)
 
 	origin_of(node, &copy.origin);
 	node->copying = true;
+	prefetch_spare(fs, node);
 
 	int rc = WITHOUT_LOCK(fs, stage_copy(fs, &copy, keep));
 	node->copying = false;

@@ -26,6 +26,14 @@ struct watchlist {
 	bool stopping;
 };
 
+/* See prefetch.h. */
+struct prefetch {
+	/* How sure we are that a program is reading all it lists, and where it last read. */
+	unsigned credit;
+	const struct node *last_dir;
+	struct prefetcher *worker;
+};
+
 struct unionfs {
 	pthread_mutex_t lock;
 	/* Signalled when any copy-up ends. */
@@ -37,6 +45,7 @@ struct unionfs {
 	struct upper upper;
 	struct node *root, *nodes;
 	struct watchlist watchlist;
+	struct prefetch prefetch;
 	struct cache_hooks hooks;
 };
 

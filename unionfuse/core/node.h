@@ -76,6 +76,10 @@ struct node {
 	bool unsynced : 1;
 	/* It was copied up before the cache had heard of the host's last change. */
 	bool outdated : 1;
+	/* See prefetch.h. A `probe` is left for the kernel to ask for. */
+	bool fetchable : 1, queued : 1, probe : 1, spared : 1;
+	/* See union_was_read(). */
+	bool read : 1;
 	bool hashed : 1;
 	bool read_only : 1;
 	bool frozen : 1;

@@ -5,6 +5,7 @@
 
 #include "unionfuse/core/directory.h"
 #include "unionfuse/core/lookup.h"
+#include "unionfuse/core/prefetch.h"
 
 /* The directory's listing, made anew only for a reader that starts over and could miss a name. */
 static int current_listing(struct unionfs *fs, struct node *dir, bool from_start,
@@ -43,6 +44,7 @@ static bool describe(struct unionfs *fs, struct node *dir, const char *name,
 	}
 	if (!sighting.held.node)
 		return false;
+	prefetch_offer(fs, sighting.held.node, &sighting.attributes);
 	/* A name that arrives with its node is never looked up, so its use would go unreported. */
 	if (fs->config.report_use)
 		*entry = (struct entry){ .attributes = sighting.attributes };
@@ -89,8 +91,10 @@ int union_readdir(struct unionfs *fs, struct node *dir, off_t cookie, const stru
 			item->absent = true;
 		}
 	}
-	if (finished && dir->dir->listing == listing)
+	if (finished && dir->dir->listing == listing) {
 		listing_drop(&dir->dir->listing);
+		prefetch_after_listing(fs, dir);
+	}
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "unionfuse/core/directory.h"
 #include "unionfuse/core/locate.h"
 #include "unionfuse/core/lookup.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/hash.h"
 
 static void settle_outdated(struct unionfs *fs, struct node *node)
@@ -36,6 +37,7 @@ void refresh_name(struct unionfs *fs, struct node *dir, const char *name, bool s
 	if (!node || node->in_upper || (!surely && version && version == node->version))
 		return;
 	node->version = version;
+	prefetch_spare(fs, node);
 	fs_forget_later(fs, node, dir, name);
 }
 

@@ -6,6 +6,7 @@
 #include "unionfuse/core/contents.h"
 #include "unionfuse/core/copy_up.h"
 #include "unionfuse/core/metadata.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/edit.h"
 
 #define SET_OWNER (SET_UID | SET_GID)
@@ -76,8 +77,10 @@ int union_setattr(struct unionfs *fs, struct node *node, const struct stat *want
 		  struct stat *attributes)
 {
 	LOCKED(fs);
-	int rc = prepare_change(fs, node, what & SET_SIZE ? wanted->st_size : ALL_DATA);
 
+	prefetch_await(fs, node);
+
+	int rc = prepare_change(fs, node, what & SET_SIZE ? wanted->st_size : ALL_DATA);
 	if (rc == -EACCES && changes_nothing(fs, node, wanted, what))
 		return attributes ? attributes_of(fs, node, attributes) : 0;
 	if (rc == 0 && (what & (SET_MODE | SET_OWNER | DROP_SET_ID) || !owns_attributes(node)))

@@ -15,11 +15,16 @@ static int sync_one(struct unionfs *fs, struct node *node, bool data_only)
 	return fd < 0 ? fd : WITHOUT_LOCK(fs, SYS(data_only ? fdatasync(fd) : fsync(fd)));
 }
 
+bool union_syncs(const struct unionfs *fs)
+{
+	return fs->upper.writable && !fs->upper.space.in_memory;
+}
+
 int union_fsync(struct unionfs *fs, struct node *node, bool data_only)
 {
 	LOCKED(fs);
 
-	if (!node->in_upper || fs->upper.space.in_memory || (node->type != DT_REG && !node->dir))
+	if (!node->in_upper || !union_syncs(fs) || (node->type != DT_REG && !node->dir))
 		return 0;
 
 	int rc = sync_one(fs, node, data_only);

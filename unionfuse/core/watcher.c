@@ -11,6 +11,7 @@
 
 #include "common/alloc.h"
 #include "common/units.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/core/refresh.h"
 #include "unionfuse/core/watchlist.h"
 
@@ -166,6 +167,7 @@ void union_unwatch(struct unionfs *fs)
 	LOCKED(fs);
 	struct watchlist *list = &fs->watchlist;
 
+	prefetch_stop(fs);
 	list->stopping = true;
 	if (eventfd_write(list->wake_fd, 1) < 0 ||
 	    WITHOUT_LOCK(fs, pthread_join(list->thread, NULL)))

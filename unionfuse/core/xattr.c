@@ -6,6 +6,7 @@
 #include "unionfuse/core/attributes.h"
 #include "unionfuse/core/copy_up.h"
 #include "unionfuse/core/metadata.h"
+#include "unionfuse/core/prefetch.h"
 #include "unionfuse/core/stage.h"
 #include "unionfuse/edit.h"
 
@@ -69,8 +70,11 @@ int union_removexattr(struct unionfs *fs, struct node *node, const char *name)
 static int shown_xattrs(struct unionfs *fs, struct node *node, struct xattr_set *set)
 {
 	LOCKED(fs);
-	int rc = xattrs_of(fs, node, set);
 
+	/* This may be the only warning of a write. */
+	prefetch_await(fs, node);
+
+	int rc = xattrs_of(fs, node, set);
 	if (fs->config.one_owner)
 		acl_keep_only(set, fs->config.uid, fs->config.gid);
 	return rc;

@@ -38,6 +38,8 @@ struct crew {
 	int error;
 };
 
+static _Thread_local struct crew *own_crew;
+
 static void *work(void *context);
 
 /* With the lock held. */
@@ -93,9 +95,14 @@ static void alert_standby(struct crew *crew, bool urgent)
 {
 	pthread_mutex_lock(&crew->lock);
 	crew->dozing = false;
-	crew->urgent = urgent;
+	crew->urgent |= urgent;
 	pthread_cond_signal(&crew->standby_wake);
 	pthread_mutex_unlock(&crew->lock);
+}
+
+void crew_step_aside(void)
+{
+	alert_standby(own_crew, true);
 }
 
 /* Serve requests until another thread has taken over, or the connection ends. */
@@ -110,8 +117,8 @@ static void lead(struct crew *crew, void *buffer)
 		if (length <= 0)
 			return end(crew, length < 0 ? (int)length : -EPROTO);
 		turn = ++crew->turn;
-		if (crew->dozing || wire_is_slow(buffer))
-			alert_standby(crew, wire_is_slow(buffer));
+		if (crew->dozing)
+			alert_standby(crew, false);
 		wire_amend_request(buffer, (size_t)length);
 		fuse_session_process_buf(
 			crew->session, &(struct fuse_buf){ .mem = buffer, .size = (size_t)length });
@@ -184,6 +191,7 @@ static void *work(void *context)
 	struct crew *crew = context;
 	AUTO_FREE void *buffer = xrealloc(NULL, wire_buffer_size(), 1);
 
+	own_crew = crew;
 	pthread_mutex_lock(&crew->lock);
 	while (await_lead(crew)) {
 		pthread_mutex_unlock(&crew->lock);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "unionfuse/edit.h"
+#include "unionfuse/fuse/crew.h"
 #include "unionfuse/fuse/wire.h"
 #include "unionfuse/handle.h"
 
@@ -64,6 +65,18 @@ static int drop_privileges(fuse_req_t req, fuse_ino_t id)
 	return rc == 1 ? fuse_lowlevel_notify_inval_inode(mount_of(req)->session, id, -1, 0) : rc;
 }
 
+/*
+ * The kernel moves the end of the file before it drops the cached last page, and for that moment a
+ * reader would see zeros. The page may be locked by a READ that is still in the queue.
+ */
+static void drop_readers_pages(fuse_req_t req, fuse_ino_t id)
+{
+	if (!union_was_read(fs_of(req), node_of(req, id)))
+		return;
+	crew_step_aside();
+	(void)fuse_lowlevel_notify_inval_inode(mount_of(req)->session, id, 0, 0);
+}
+
 void on_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
 	      struct fuse_file_info *file)
 {
@@ -76,6 +89,9 @@ void on_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off
 		written = union_append(mount->fs, node_of(req, id), bytes, size, &placed);
 	else if (written == 0)
 		written = union_pwrite(mount->fs, node_of(req, id), bytes, size, offset);
+
+	if (file->fh == BYPASSING)
+		drop_readers_pages(req, id);
 
 	/* The kernel would take part of a mapping's pages for all of them. */
 	bool lost = file->writepage && written != (ssize_t)size;
@@ -116,5 +132,7 @@ void on_lseek(fuse_req_t req, fuse_ino_t id, off_t offset, int whence, struct fu
 void on_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *file)
 {
 	(void)file;
+	if (union_syncs(fs_of(req)))
+		crew_step_aside();
 	reply_status(req, union_fsync(fs_of(req), node_of(req, id), data_only));
 }

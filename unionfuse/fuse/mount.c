@@ -96,7 +96,17 @@ static void forget_name(void *context, const struct node *dir, const char *name)
 					       strlen(name));
 }
 
+static int store(void *context, const struct node *node, void *bytes, size_t size)
+{
+	const struct mount *mount = context;
+	struct fuse_bufvec data = FUSE_BUFVEC_INIT(size);
+
+	data.buf[0].mem = bytes;
+	return fuse_lowlevel_notify_store(mount->session, id_of(mount, node), 0, &data,
+					  FUSE_BUF_NO_SPLICE);
+}
+
 struct cache_hooks kernel_cache_hooks(struct mount *mount)
 {
-	return (struct cache_hooks){ forget_contents, forget_name, mount };
+	return (struct cache_hooks){ forget_contents, forget_name, store, mount };
 }

@@ -54,15 +54,9 @@ ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused)
 
 	const struct fuse_out_header *header = parts[0].iov_base;
 	ssize_t sent = writev(fd, parts, count);
-	/* So ends a notification after the unmount. libfuse prints any error but ENOENT. */
-	if (sent < 0 && errno == EINVAL && header->unique == 0)
+	/* One after the unmount, or a store that we revoked. libfuse prints any error but ENOENT.
+	 */
+	if (sent < 0 && (errno == EINVAL || errno == EFAULT) && header->unique == 0)
 		errno = ENOENT;
 	return sent;
-}
-
-bool wire_is_slow(const void *request)
-{
-	const struct fuse_in_header *header = request;
-
-	return header->opcode == FUSE_FSYNC || header->opcode == FUSE_FSYNCDIR;
 }

@@ -21,6 +21,3 @@ bool wire_write_drops_set_id(void);
 
 /* Send a reply or a notification. The reply to INIT gains the features that libfuse leaves out. */
 ssize_t wire_send(int fd, struct iovec *parts, int count, void *unused);
-
-/* Whether serving it will wait for a disk. */
-bool wire_is_slow(const void *request);
