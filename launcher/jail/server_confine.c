@@ -43,7 +43,6 @@ static const int calls[] = {
 	/* Its channels, and a started jail's control socket */
 	CALL(sendmsg), CALL(recvmsg), CALL(accept4), CALL(getsockopt), CALL(pidfd_open),
 };
-/* clang-format on */
 
 /* The call that depends on an argument, and the verdicts. */
 static const struct sock_filter ending[] = {
@@ -54,6 +53,7 @@ static const struct sock_filter ending[] = {
 	BPF_RETURN(SECCOMP_RET_ERRNO | ENOSYS),
 	BPF_RETURN(SECCOMP_RET_ALLOW),
 };
+/* clang-format on */
 
 /* A plain list, which the kernel turns into a bitmap. Each match jumps to the last verdict. */
 static int load_filter(void)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2154,SC2016
 # Real programs give in a jail the results that they give natively.
 
 # as_natively SCRIPT: each runs in a fresh directory of the same name.
