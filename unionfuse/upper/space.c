@@ -112,7 +112,9 @@ static int survey(struct space *space, struct statfs *info)
 
 static bool within_slack(struct space *space, uint64_t bytes)
 {
-	return bytes < MOST_RESERVED_BYTES && (space->slack -= (int64_t)(bytes + PAGE)) > 0;
+	int64_t cost = (int64_t)MIN(bytes, MOST_RESERVED_BYTES) + PAGE;
+
+	return atomic_fetch_sub(&space->slack, cost) > cost;
 }
 
 uint64_t space_for_data(struct space *space)
