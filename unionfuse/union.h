@@ -57,6 +57,9 @@ struct union_config {
 	/* A base directory that our credentials cannot enter shows as empty, not as EACCES. */
 	bool closed_is_empty;
 
+	/* Hear of the host's changes at once from the start, at the price of a slower end. */
+	bool long_lived;
+
 	/* Copied at open. A symbolic link on a pattern's literal part is followed in the base. */
 	const struct path_rule *rules;
 	size_t rule_count;

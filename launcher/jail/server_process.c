@@ -152,6 +152,7 @@ static int open_union(const struct server_orders *orders, const struct layers *l
 		.uid = plan->identity.uid,
 		.gid = plan->identity.gid,
 		.closed_is_empty = plan->options.root,
+		.long_lived = orders->listener >= 0,
 		.rules = plan->view.rules,
 		.rule_count = plan->view.rule_count,
 		.own_files_only = plan->view.own_files_only,

@@ -1,6 +1,7 @@
 /*
- * The thread that follows the base. It opens inotify only at its first round of polling: closing
- * inotify waits out a grace period in the kernel, which a jail that ends at once should not pay.
+ * The thread that follows the base. Unless the union is long-lived, it opens inotify only at its
+ * first round of polling: closing inotify waits out a grace period in the kernel, which a jail that
+ * ends at once should not pay.
  */
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -89,6 +90,13 @@ static void read_events(struct unionfs *fs, int inotify_fd)
 		(void)nanosleep(&(struct timespec){ .tv_nsec = GATHERING }, NULL);
 }
 
+/* Past the user's limit on instances this fails, and we go on polling. */
+static void open_inotify(struct watchlist *list)
+{
+	if (list->inotify_fd < 0)
+		list->inotify_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+}
+
 static void poll_directories(struct unionfs *fs)
 {
 	LOCKED(fs);
@@ -96,9 +104,7 @@ static void poll_directories(struct unionfs *fs)
 	struct watchlist *list = &fs->watchlist;
 	struct directory *dir;
 
-	/* Past the user's limit on instances this fails, and we go on polling. */
-	if (list->inotify_fd < 0)
-		list->inotify_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	open_inotify(list);
 	DL_FOREACH(list->polled, dir)
 		round_add(fs, &round, dir);
 	for (size_t i = 0; i < round.count && !list->stopping; i++) {
@@ -151,6 +157,8 @@ int union_watch(struct unionfs *fs, const struct cache_hooks *hooks)
 	LOCKED(fs);
 	struct watchlist *list = &fs->watchlist;
 
+	if (fs->config.long_lived)
+		open_inotify(list);
 	list->wake_fd = SYS(eventfd(0, EFD_CLOEXEC));
 
 	int rc =
