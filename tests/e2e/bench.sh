@@ -2,7 +2,7 @@
 # The benchmark runs, and notices a wrong result. No figure is held against anything.
 
 bench() {
-	make -s -C "$PROJECT" BUILD="$T/tools" CFLAGS=-O0 bench-tools
+	make -s -C "$PROJECT" BUILD="$T/tools" CFLAGS=-O0 SANITIZE= bench-tools
 	PYTHONPATH=$PROJECT python3 -B -m bench --build "$T/tools" --scratch "$T/work" --output out \
 		--size 0.01 --repeats 1 --as "$WHO" "$@"
 }

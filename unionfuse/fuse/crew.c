@@ -18,7 +18,7 @@
 #define SPIN (50 * MICROSECOND)
 
 enum {
-	MAX_THREADS = 256,
+	MAX_THREADS = 128,
 	MAX_SPARES = 4
 };
 
@@ -36,6 +36,9 @@ struct crew {
 	unsigned threads, spares;
 	bool has_leader, has_standby, urgent, ended;
 	int error;
+	/* Each thread that leaves joins the one that left before it. */
+	pthread_t departed;
+	bool has_departed;
 };
 
 static _Thread_local struct crew *own_crew;
@@ -48,10 +51,7 @@ static int add_thread(struct crew *crew)
 	pthread_t thread;
 	int rc = crew->threads < MAX_THREADS ? -pthread_create(&thread, NULL, work, crew) : -EAGAIN;
 
-	if (rc == 0) {
-		crew->threads++;
-		rc = -pthread_detach(thread);
-	}
+	crew->threads += rc == 0;
 	return rc;
 }
 
@@ -186,6 +186,13 @@ static bool await_lead(struct crew *crew)
 	return true;
 }
 
+/* With the lock held. libfuse keeps a pipe for each thread, until the very end of that thread. */
+static void join_departed(struct crew *crew)
+{
+	if (crew->has_departed && pthread_join(crew->departed, NULL) != 0)
+		abort();
+}
+
 static void *work(void *context)
 {
 	struct crew *crew = context;
@@ -198,6 +205,9 @@ static void *work(void *context)
 		lead(crew, buffer);
 		pthread_mutex_lock(&crew->lock);
 	}
+	join_departed(crew);
+	crew->departed = pthread_self();
+	crew->has_departed = true;
 	if (--crew->threads == 0)
 		pthread_cond_signal(&crew->all_gone);
 	pthread_mutex_unlock(&crew->lock);
@@ -233,6 +243,7 @@ int crew_finish(struct crew *crew)
 	pthread_mutex_lock(&crew->lock);
 	while (crew->threads > 0)
 		pthread_cond_wait(&crew->all_gone, &crew->lock);
+	join_departed(crew);
 
 	int error = crew->error;
 	pthread_mutex_unlock(&crew->lock);
