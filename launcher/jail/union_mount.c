@@ -51,10 +51,11 @@ int union_mount(const struct identity *identity, int channel, int server)
 {
 	/* The kernel wants it opened in the user namespace that mounts it. */
 	AUTO_CLOSE int device = SYS(open("/dev/fuse", O_RDWR | O_CLOEXEC));
+	/* Also after a failure: were we gone, mapping our ids would fail and hide the cause. */
+	int rc = channel_expect(channel, "unionjail", MESSAGE_GO, &(struct message){ 0 });
+
 	if (device < 0)
 		return remedy(NEED_FUSE_DEVICE, fail(device, "cannot open /dev/fuse"));
-
-	int rc = channel_expect(channel, "unionjail", MESSAGE_GO, &(struct message){ 0 });
 	if (rc == 0)
 		rc = identity_assume(identity);
 	if (rc < 0)

@@ -1,6 +1,7 @@
 #include "unionfuse/server.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 
@@ -83,6 +84,9 @@ int server_start(struct unionfs *fs, const struct server_config *config, struct 
 	struct server *server = xalloc(sizeof(*server));
 
 	umask(0);
+	/* The lead passes between threads, and each must be able to reuse what another has freed.
+	 */
+	(void)mallopt(M_ARENA_MAX, 1);
 	/* Again, since a fork has shrunk the table. */
 	handles_prepare();
 	server->mount = (struct mount){ .fs = fs, .superuser = config->superuser };
