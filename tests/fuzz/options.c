@@ -41,10 +41,10 @@ static void require(bool holds)
 static void check_round_trip(const char *word)
 {
 	AUTO_FREE char *pattern = rule_pattern_for(word), *quoted = policy_quote(pattern);
-	AUTO_FREE char *unquoted = NULL;
+	AUTO_FREE char *line = xformat("show = %s # comment", quoted), *unquoted = NULL;
 
-	require(!pattern_wild_part(pattern) && !strpbrk(quoted, "\r\n#;"));
-	require(policy_unquote(quoted, &unquoted) == 0);
+	require(!pattern_wild_part(pattern) && !strpbrk(quoted, "\r\n"));
+	require(policy_unquote(policy_split(line).value, &unquoted) == 0);
 
 	AUTO_FREE char *path = pattern_unescape(unquoted);
 	require(strcmp(path, word) == 0);
