@@ -73,6 +73,13 @@ static uint32_t version_of_place(struct place *place)
 	return version;
 }
 
+void refresh_from_now(struct unionfs *fs, struct node *dir)
+{
+	AUTO_PLACE struct place *place = place_hold(dir->dir->place);
+
+	dir->dir->polled_version = WITHOUT_LOCK(fs, version_of_place(place));
+}
+
 struct names {
 	char **items;
 	size_t count;
@@ -107,6 +114,9 @@ void refresh_all(struct unionfs *fs, struct node *dir)
 	for (size_t i = 0; i < names.count; i++) {
 		refresh_name(fs, dir, names.items[i], false);
 		free(names.items[i]);
+		/* At once: a name that is unknown now may have a mount on it a moment later. */
+		fs_leave(&fs);
+		fs_enter(fs);
 	}
 	free(names.items);
 	if (changed) {

@@ -157,6 +157,7 @@ int union_watch(struct unionfs *fs, const struct cache_hooks *hooks)
 	LOCKED(fs);
 	struct watchlist *list = &fs->watchlist;
 
+	refresh_from_now(fs, fs->root);
 	if (fs->config.long_lived)
 		open_inotify(list);
 	list->wake_fd = SYS(eventfd(0, EFD_CLOEXEC));
