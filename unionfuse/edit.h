@@ -56,6 +56,9 @@ int union_setattr(struct unionfs *fs, struct node *node, const struct stat *want
  */
 int union_drop_privileges(struct unionfs *fs, struct node *node, bool set_id);
 
+/* Whether the last request about its extended attributes removed them. Asking clears that. */
+bool union_just_lost_capabilities(struct unionfs *fs, struct node *node);
+
 /* As setxattr(2) and removexattr(2). */
 int union_setxattr(struct unionfs *fs, struct node *node, const char *name, const void *value,
 		   size_t size, int flags);

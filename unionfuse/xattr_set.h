@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#define CAPABILITIES "security.capability"
+
 /* For each: the name, a NUL, the value's length in four bytes with the lowest first, the value. */
 struct xattr_set {
 	char *bytes;

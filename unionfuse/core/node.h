@@ -80,6 +80,8 @@ struct node {
 	bool fetchable : 1, queued : 1, probe : 1, spared : 1;
 	/* See union_was_read(). */
 	bool read : 1;
+	/* See union_just_lost_capabilities(). */
+	bool disarmed : 1;
 	bool hashed : 1;
 	bool read_only : 1;
 	bool frozen : 1;

@@ -104,7 +104,7 @@ static struct facts recorded_facts(struct unionfs *fs, const struct node *node)
 int union_drop_privileges(struct unionfs *fs, struct node *node, bool set_id)
 {
 	const struct facts facts = recorded_facts(fs, node);
-	int rc = facts.xattrs ? union_removexattr(fs, node, "security.capability") : 0;
+	int rc = facts.xattrs ? union_removexattr(fs, node, CAPABILITIES) : 0;
 
 	if (rc < 0 && rc != -ENODATA)
 		return rc;

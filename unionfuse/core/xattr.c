@@ -53,6 +53,7 @@ static int change_xattr(struct unionfs *fs, struct node *node, const char *name,
 		st.st_mode = acl_to_mode(&set, st.st_mode);
 		rc = metadata_store(fs, node, &st, &set);
 	}
+	node->disarmed = rc == 0 && !value && strcmp(name, CAPABILITIES) == 0;
 	return fs_check_full(fs, rc);
 }
 
@@ -67,12 +68,22 @@ int union_removexattr(struct unionfs *fs, struct node *node, const char *name)
 	return change_xattr(fs, node, name, NULL, 0, XATTR_REPLACE);
 }
 
+bool union_just_lost_capabilities(struct unionfs *fs, struct node *node)
+{
+	LOCKED(fs);
+	bool lost = node->disarmed;
+
+	node->disarmed = false;
+	return lost;
+}
+
 static int shown_xattrs(struct unionfs *fs, struct node *node, struct xattr_set *set)
 {
 	LOCKED(fs);
 
 	/* This may be the only warning of a write. */
 	prefetch_await(fs, node);
+	node->disarmed = false;
 
 	int rc = xattrs_of(fs, node, set);
 	if (fs->config.one_owner)

@@ -56,7 +56,8 @@ void on_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset, struct fu
 	(void)fuse_reply_data(req, &source, 0);
 }
 
-/* The kernel sees to this before a write through its cache, but not before one that bypasses it. */
+/* The kernel does none of this before a write that bypasses its cache, and only part before others.
+ */
 static int drop_privileges(fuse_req_t req, fuse_ino_t id)
 {
 	int rc = union_drop_privileges(fs_of(req), node_of(req, id), wire_write_drops_set_id());
@@ -81,7 +82,8 @@ void on_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off
 	      struct fuse_file_info *file)
 {
 	const struct mount *mount = mount_of(req);
-	ssize_t written = file->fh == BYPASSING ? drop_privileges(req, id) : 0;
+	bool drops = file->fh == BYPASSING || wire_write_drops_set_id();
+	ssize_t written = drops ? drop_privileges(req, id) : 0;
 	off_t placed = offset;
 
 	/* The kernel's idea of the end may be from before the host's last edit. */

@@ -57,6 +57,17 @@ static void on_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *fil
 	reply_attributes(req, union_revalidate(fs_of(req), node_of(req, id), &entry), &entry);
 }
 
+/*
+ * The kernel asks to set nothing for chown(-1, -1), and before a write that takes a file's set-id
+ * bits or its capabilities. Root's write takes only the capabilities, which have gone by then.
+ */
+static unsigned meant_by_nothing(fuse_req_t req, fuse_ino_t id)
+{
+	bool for_capabilities = union_just_lost_capabilities(fs_of(req), node_of(req, id));
+
+	return for_capabilities && fuse_req_ctx(req)->uid == 0 ? 0 : DROP_SET_ID;
+}
+
 static void on_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int given,
 		       struct fuse_file_info *file)
 {
@@ -69,9 +80,7 @@ static void on_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int g
 		{ FUSE_SET_ATTR_ATIME, SET_ATIME }, { FUSE_SET_ATTR_MTIME, SET_MTIME },
 		{ KILL_SET_ID, DROP_SET_ID },
 	};
-	/* Before a write to a set-id file, and for chown(-1, -1), the kernel asks to set nothing.
-	 */
-	unsigned what = given ? 0 : DROP_SET_ID;
+	unsigned what = given ? 0 : meant_by_nothing(req, id);
 	struct entry entry;
 
 	(void)file;
