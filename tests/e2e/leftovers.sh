@@ -92,7 +92,8 @@ root_test_a_killed_process_group_leaves_no_cgroup() {
 root_test_the_next_run_removes_a_cgroup_whose_janitor_was_killed_too() {
 	start_limited_jail
 	kill -STOP "$supervisor"
-	pgrep -P "$supervisor" | xargs kill -9 "$supervisor"
+	pgrep -P "$supervisor" | xargs kill -9
+	kill -9 "$supervisor"
 	eventually 30 no_process_remains
 	unionjail run "${LIMITS[@]}" true
 	none_exist "${cgroups[@]}"
