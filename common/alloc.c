@@ -6,12 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+static _Noreturn void out_of_memory(void)
+{
+	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	abort();
+}
+
 static void *present(void *memory)
 {
-	if (!memory) {
-		fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-		abort();
-	}
+	if (!memory)
+		out_of_memory();
 	return memory;
 }
 
@@ -44,6 +48,17 @@ char *xformat(const char *format, ...)
 	int length = vasprintf(&text, format, args);
 	va_end(args);
 	return present(length < 0 ? NULL : text);
+}
+
+FILE *memory_stream(char **bytes, size_t *length)
+{
+	return present(open_memstream(bytes, length));
+}
+
+void memory_stream_close(FILE *stream)
+{
+	if (fclose(stream) != 0)
+		out_of_memory();
 }
 
 void *grow_array(void *array, size_t count, size_t size)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
@@ -14,6 +15,10 @@ void *xrealloc(void *memory, size_t count, size_t size) ALLOCATES;
 char *xstrdup(const char *text) ALLOCATES;
 char *xstrndup(const char *text, size_t length) ALLOCATES;
 char *xformat(const char *format, ...) ALLOCATES __attribute__((format(printf, 1, 2)));
+
+/* As open_memstream(3). */
+FILE *memory_stream(char **bytes, size_t *length) ALLOCATES;
+void memory_stream_close(FILE *stream);
 
 /* Room for one more element in an array that holds `count` and was only ever grown by this. */
 void *grow_array(void *array, size_t count, size_t size) ALLOCATES;

@@ -1,5 +1,6 @@
 #include "common/escape.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -11,6 +12,8 @@ enum {
 	ESCAPE_APOSTROPHES = 8,
 	LONGEST_ESCAPE = 4
 };
+
+static const char named[] = "\n\t\r\\\"'", letters[] = "ntr\\\"'";
 
 static bool is_harmless(uint32_t point)
 {
@@ -82,7 +85,6 @@ static size_t plain_prefix(const unsigned char *at, size_t left, unsigned flags)
 
 static size_t spell(unsigned char byte, char out[LONGEST_ESCAPE])
 {
-	static const char named[] = "\n\t\r\\\"'", letters[] = "ntr\\\"'";
 	static const char digits[] = "0123456789abcdef";
 	const char *match = byte ? strchr(named, byte) : NULL;
 
@@ -130,7 +132,7 @@ void escape_to(FILE *out, const void *bytes, size_t length, unsigned flags)
 	}
 }
 
-static char *escape_with(const char *text, unsigned flags)
+char *escape_with(const char *text, unsigned flags)
 {
 	size_t length = strlen(text);
 	char *result = NULL;
@@ -138,12 +140,9 @@ static char *escape_with(const char *text, unsigned flags)
 	if (plain_prefix((const unsigned char *)text, length, flags) == length)
 		return xstrdup(text);
 
-	FILE *out = open_memstream(&result, &(size_t){ 0 });
-	if (!out)
-		abort();
+	FILE *out = memory_stream(&result, &(size_t){ 0 });
 	escape_to(out, text, length, flags);
-	if (fclose(out) != 0)
-		abort();
+	memory_stream_close(out);
 	return result;
 }
 
@@ -162,4 +161,20 @@ char *escape_shell_word(const char *text)
 
 	AUTO_FREE char *inner = escape_with(text, ESCAPE_APOSTROPHES);
 	return xformat("%s'%s'", strcmp(inner, text) ? "$" : "", inner);
+}
+
+size_t unescape_one(const char *at, char *byte)
+{
+	const char *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+
+	if (letter && *letter != '\'') {
+		*byte = named[letter - letters];
+		return 2;
+	}
+	if (at[0] == '\\' && at[1] == 'x' && isxdigit((uint8_t)at[2]) && isxdigit((uint8_t)at[3])) {
+		*byte = (char)strtoul((char[]){ at[2], at[3], '\0' }, NULL, 16);
+		return 4;
+	}
+	*byte = at[0];
+	return 1;
 }

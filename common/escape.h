@@ -21,6 +21,13 @@ void escape_to(FILE *out, const void *bytes, size_t length, unsigned flags);
 
 /* The caller frees the result. */
 char *escape(const char *text);
+char *escape_with(const char *text, unsigned flags);
 
 /* One word that a POSIX shell (with $'...') reads back as `text`, for commands we suggest. */
 char *escape_shell_word(const char *text);
+
+/*
+ * The way back: read the spelling of one byte, and return its length. A backslash that starts no
+ * escape stands for itself.
+ */
+size_t unescape_one(const char *at, char *byte);

@@ -1,6 +1,8 @@
 #include "common/io.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/sendfile.h>
@@ -11,11 +13,20 @@
 
 #define WORTH_PREALLOCATING 262144
 
+static int await_room(int fd)
+{
+	struct pollfd room = { fd, POLLOUT, 0 };
+
+	return poll(&room, 1, -1) < 0 && errno != EINTR ? negative_errno() : 0;
+}
+
 int write_all(int fd, const void *bytes, size_t length)
 {
 	for (const char *at = bytes; length > 0;) {
-		ssize_t written = SYS(TEMP_FAILURE_RETRY(write(fd, at, length)));
+		ssize_t written = SYS(write(fd, at, length));
 
+		if (written == -EAGAIN || written == -EINTR)
+			written = await_room(fd);
 		if (written < 0)
 			return (int)written;
 		at += written;
@@ -66,6 +77,17 @@ int write_file_at(int dir_fd, const char *path, const char *text)
 	AUTO_CLOSE int fd = SYS(openat(dir_fd, path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC));
 
 	return fd < 0 ? fd : write_all(fd, text, strlen(text));
+}
+
+int read_link_at(int dir_fd, const char *name, char **target)
+{
+	char buffer[PATH_MAX];
+	ssize_t length = SYS(readlinkat(dir_fd, name, buffer, sizeof(buffer)));
+
+	if (length < 0)
+		return (int)length;
+	*target = xstrndup(buffer, (size_t)length);
+	return 0;
 }
 
 void preallocate(int fd, off_t offset, off_t length)
@@ -128,4 +150,16 @@ struct fd_path fd_path(int fd)
 
 	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
 	return path;
+}
+
+bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool is_open_as(int fd, const struct stat *file)
+{
+	struct stat opened;
+
+	return fstat(fd, &opened) == 0 && same_file(&opened, file);
 }

@@ -2,36 +2,44 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/mount.h>
 
+#include "common/alloc.h"
 #include "common/scope.h"
 
-static int set_limit(int context, const char *key, uint64_t value)
+static int apply_setting(int context, const char *setting)
 {
-	char text[24];
+	const char *equals = strchrnul(setting, '=');
+	AUTO_FREE char *key = xstrndup(setting, (size_t)(equals - setting));
 
-	if (value == 0)
-		return 0;
-	snprintf(text, sizeof(text), "%" PRIu64, value);
-	return SYS(fsconfig(context, FSCONFIG_SET_STRING, key, text, 0));
+	return SYS(*equals ? fsconfig(context, FSCONFIG_SET_STRING, key, equals + 1, 0)
+			   : fsconfig(context, FSCONFIG_SET_FLAG, key, NULL, 0));
+}
+
+int detached_new(const char *type, const char *const *settings, unsigned attributes)
+{
+	AUTO_CLOSE int context = SYS(fsopen(type, FSOPEN_CLOEXEC));
+	int rc = context;
+
+	for (; rc >= 0 && *settings; settings++)
+		rc = apply_setting(context, *settings);
+	if (rc >= 0)
+		rc = SYS(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
+	return rc < 0 ? rc : SYS(fsmount(context, FSMOUNT_CLOEXEC, attributes));
 }
 
 int detached_tmpfs(uint64_t bytes, uint64_t inodes)
 {
-	AUTO_CLOSE int context = SYS(fsopen("tmpfs", FSOPEN_CLOEXEC));
-	if (context < 0)
-		return context;
+	AUTO_FREE char *size = xformat("size=%" PRIu64, bytes);
+	AUTO_FREE char *files = xformat("nr_inodes=%" PRIu64, inodes);
+	const char *settings[4] = { "mode=0700" }, **next = settings + 1;
 
-	int rc = SYS(fsconfig(context, FSCONFIG_SET_STRING, "mode", "0700", 0));
-	if (rc == 0)
-		rc = set_limit(context, "size", bytes);
-	if (rc == 0)
-		rc = set_limit(context, "nr_inodes", inodes);
-	if (rc == 0)
-		rc = SYS(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
-	if (rc < 0)
-		return rc;
-	return SYS(fsmount(context, FSMOUNT_CLOEXEC, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV));
+	if (bytes)
+		*next++ = size;
+	if (inodes)
+		*next = files;
+	return detached_new("tmpfs", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
 }
 
 int detached_clone(int dir_fd, const char *path, uint64_t attributes)

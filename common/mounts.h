@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+/* A new filesystem. `settings` holds "KEY" and "KEY=VALUE", then NULL. */
+int detached_new(const char *type, const char *const *settings, unsigned attributes);
+
 /* A private tmpfs (0700, nosuid, nodev), capped in bytes and inodes. 0 is the kernel's default. */
 int detached_tmpfs(uint64_t bytes, uint64_t inodes);
 

@@ -1,4 +1,7 @@
-/* A hash table keyed on absolute, normalised paths. It starts out zeroed, and copies its keys. */
+/*
+ * A hash table keyed on text, which the functions that climb take for an absolute, normalised path.
+ * It starts out zeroed, and copies its keys.
+ */
 #pragma once
 
 #include <stdbool.h>

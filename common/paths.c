@@ -6,9 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/alloc.h"
-#include "common/lexical.h"
 #include "common/scope.h"
-#include "common/tree.h"
 
 const char *path_name(const char *path)
 {
@@ -36,6 +34,20 @@ const char *path_below(const char *path, const char *ancestor)
 	return rest + (*rest == '/');
 }
 
+bool path_within(const char *path, const char *ancestor)
+{
+	size_t length = strcmp(ancestor, "/") == 0 ? 0 : strlen(ancestor);
+
+	return strncmp(path, ancestor, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+char *path_join(const char *dir, const char *name)
+{
+	size_t length = strlen(dir);
+
+	return xformat("%s%s%s", dir, length && dir[length - 1] == '/' ? "" : "/", name);
+}
+
 static int rank(char byte)
 {
 	return byte == '\0' ? 0 : byte == '/' ? 1 : (unsigned char)byte + 1;
@@ -50,11 +62,32 @@ int path_order(const char *a, const char *b)
 	return rank(*a) - rank(*b);
 }
 
+char *path_from(const char *start, const char *path)
+{
+	AUTO_FREE char *whole = xformat("%s/%s", path[0] == '/' ? "" : start, path);
+	char *result = xalloc(strlen(whole) + 2), *end = result;
+
+	for (char *rest = whole; rest;) {
+		const char *name = strsep(&rest, "/");
+
+		if (strcmp(name, "..") == 0) {
+			while (end > result && *--end != '/')
+				;
+		} else if (name[0] && strcmp(name, ".") != 0) {
+			end = stpcpy(stpcpy(end, "/"), name);
+		}
+	}
+	if (end == result)
+		*end++ = '/';
+	*end = '\0';
+	return result;
+}
+
 char *path_absolute(const char *path)
 {
 	AUTO_FREE char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
 
-	return lexical_path(here ?: "/", path);
+	return path_from(here ?: "/", path);
 }
 
 char *path_real(const char *path)

@@ -75,6 +75,18 @@ int scan_directory(int dir_fd, scan_visitor *visit, void *context)
 	}
 }
 
+static int stop_at_first(void *except, const struct dirent64 *entry)
+{
+	const char *name = *(const char **)except;
+
+	return !name || strcmp(entry->d_name, name) != 0;
+}
+
+int directory_has_entries(int dir_fd, const char *except)
+{
+	return scan_directory(dir_fd, stop_at_first, (void *)&except);
+}
+
 struct walk {
 	walk_visitor *visit;
 	void *context;
@@ -134,10 +146,13 @@ static int walk_step(struct walk *walk)
 	return rc < 0 ? rc : walk->visit(walk->context, walk->fd, name, true);
 }
 
-int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context)
+/* With no `name`, all that the directory holds. */
+static int walk_from(int dir_fd, const char *name, walk_visitor *visit, void *context)
 {
 	struct walk walk = { visit, context, .fd = open_beneath(dir_fd, "", O_PATH | O_DIRECTORY) };
-	int rc = walk.fd < 0 ? walk.fd : visit_or_defer(&walk, name, DT_UNKNOWN);
+	int rc = walk.fd < 0 ? walk.fd
+		 : name	     ? visit_or_defer(&walk, name, DT_UNKNOWN)
+			     : scan_directory(walk.fd, walk_entry, &walk);
 
 	while (rc == 0 && walk.count > 0)
 		rc = walk_step(&walk);
@@ -146,6 +161,16 @@ int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context)
 	free(walk.stack);
 	close_fd(&walk.fd);
 	return rc;
+}
+
+int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context)
+{
+	return walk_from(dir_fd, name, visit, context);
+}
+
+int walk_contents(int dir_fd, walk_visitor *visit, void *context)
+{
+	return walk_from(dir_fd, NULL, visit, context);
 }
 
 static int remove_entry(void *context, int dir_fd, const char *name, bool is_directory)
@@ -158,19 +183,8 @@ static int remove_entry(void *context, int dir_fd, const char *name, bool is_dir
 
 int remove_tree(int dir_fd, const char *name)
 {
-	return walk_tree(dir_fd, name, remove_entry, NULL);
-}
+	/* Most are single files, which take one call this way. */
+	int rc = remove_entry(NULL, dir_fd, name, false);
 
-bool path_within(const char *path, const char *ancestor)
-{
-	size_t length = strcmp(ancestor, "/") == 0 ? 0 : strlen(ancestor);
-
-	return strncmp(path, ancestor, length) == 0 && (!path[length] || path[length] == '/');
-}
-
-char *path_join(const char *dir, const char *name)
-{
-	size_t length = strlen(dir);
-
-	return xformat("%s%s%s", dir, length && dir[length - 1] == '/' ? "" : "/", name);
+	return rc == 0 ? 0 : walk_tree(dir_fd, name, remove_entry, NULL);
 }

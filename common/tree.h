@@ -16,6 +16,9 @@ typedef int scan_visitor(void *context, const struct dirent64 *entry);
 /* Visit each entry but "." and "..". `dir_fd` may be O_PATH, and its offset does not move. */
 int scan_directory(int dir_fd, scan_visitor *visit, void *context);
 
+/* 1 if it has any, other than `except` (which may be NULL), or else 0. */
+int directory_has_entries(int dir_fd, const char *except);
+
 /* `name` in `dir_fd` is the entry. Returns as a scan_visitor does. */
 typedef int walk_visitor(void *context, int dir_fd, const char *name, bool is_directory);
 
@@ -25,11 +28,8 @@ typedef int walk_visitor(void *context, int dir_fd, const char *name, bool is_di
  */
 int walk_tree(int dir_fd, const char *name, walk_visitor *visit, void *context);
 
+/* The same for all below `dir_fd`. */
+int walk_contents(int dir_fd, walk_visitor *visit, void *context);
+
 /* Remove `name` and all below it, at any depth. A name that is absent is no error. */
 int remove_tree(int dir_fd, const char *name);
-
-/* Whether `path` is `ancestor` or lies below it. Both are absolute and normalised. */
-bool path_within(const char *path, const char *ancestor);
-
-/* "DIR/NAME", with one slash between them. The caller frees it. */
-char *path_join(const char *dir, const char *name);

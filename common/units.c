@@ -92,13 +92,21 @@ struct size_text format_size(uint64_t bytes)
 	return result;
 }
 
+uint64_t nanoseconds_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+struct timespec timespec_of(uint64_t nanoseconds)
+{
+	return (struct timespec){ (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND) };
+}
+
 uint64_t clock_now(clockid_t clock)
 {
 	struct timespec now;
 
-	if (clock_gettime(clock, &now) < 0)
-		return 0;
-	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+	return clock_gettime(clock, &now) < 0 ? 0 : nanoseconds_of(now);
 }
 
 uint64_t monotonic_now(void)

@@ -25,6 +25,9 @@ struct size_text {
 /* "512 B", "1.5 MiB". Use as format_size(n).text. */
 struct size_text format_size(uint64_t bytes);
 
+uint64_t nanoseconds_of(struct timespec time);
+struct timespec timespec_of(uint64_t nanoseconds);
+
 /* Any clock, in nanoseconds. 0 for one that is gone, such as that of a dead process. */
 uint64_t clock_now(clockid_t clock);
 

@@ -1,8 +1,8 @@
 #include "launcher/commit/commit.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 
 enum {
 	FLAG_DRY_RUN,

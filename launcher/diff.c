@@ -1,8 +1,8 @@
 #include "launcher/review/diff.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 
 static const struct syntax syntax = {
 	"NAME [PATH]... [--binary]",

@@ -13,14 +13,14 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
-#include "common/io.h"
+#include "common/id_maps.h"
 #include "common/mounts.h"
 #include "common/scope.h"
 #include "common/units.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/limits/limits.h"
 #include "launcher/remedies.h"
-#include "launcher/review/arguments.h"
 
 /* A trial returns 0, or a negative errno with the error recorded, or an exit status of its own. */
 typedef int trial(void);
@@ -59,16 +59,8 @@ static int try_fuse_device(void)
 
 static int try_user_namespace(void)
 {
-	AUTO_FREE char *users = xformat("0 %u 1", geteuid());
-	AUTO_FREE char *groups = xformat("0 %u 1", getegid());
-	int rc = SYS(unshare(CLONE_NEWUSER));
+	int rc = unshare_as_self(0);
 
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/setgroups", "deny");
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/uid_map", users);
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/gid_map", groups);
 	return rc < 0 ? remedy(NEED_USER_NAMESPACE, fail(rc, "cannot make a user namespace")) : 0;
 }
 

@@ -5,9 +5,9 @@
 #include "common/error.h"
 #include "common/paths.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 #include "launcher/review/layer.h"
 
 static const struct syntax syntax = {

@@ -6,10 +6,10 @@
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 static const struct syntax syntax = {
 	"[-q]",
@@ -30,20 +30,6 @@ static int add_size(void *total, int dir_fd, const char *name, bool is_directory
 	return 0;
 }
 
-struct measuring {
-	int upper_fd;
-	uint64_t total;
-};
-
-/* A run may be changing the tree, so what cannot be walked is passed over. */
-static int measure_entry(void *context, const struct dirent64 *entry)
-{
-	struct measuring *measuring = context;
-
-	walk_tree(measuring->upper_fd, entry->d_name, add_size, &measuring->total);
-	return 0;
-}
-
 static int print_row(void *context, const char *name)
 {
 	AUTO_STORED(jail);
@@ -57,17 +43,18 @@ static int print_row(void *context, const char *name)
 	}
 
 	const struct view *view = jail.files.view;
-	struct measuring measuring = { jail.files.upper_fd, 0 };
+	uint64_t size = 0;
 	AUTO_FREE char *base = escape(view_layer(view, 0));
 	AUTO_FREE char *bases = view->base_count > 1
 					? xformat("%s and %zu more", base, view->base_count - 1)
 					: NULL;
-	scan_directory(measuring.upper_fd, measure_entry, &measuring);
+	/* A run may be changing the tree, so the walk may end early. */
+	(void)walk_contents(jail.files.upper_fd, add_size, &size);
 	printf(ROW, name,
 	       !jail.started	       ? "stored"
 	       : jail.server.in_memory ? "in-memory"
 				       : "started",
-	       format_size(measuring.total).text, bases ?: base);
+	       format_size(size).text, bases ?: base);
 	return 0;
 }
 
@@ -85,7 +72,7 @@ int command_list(int argc, char **argv)
 
 	if (rc != 0)
 		return rc < 0 ? rc : 0;
-	review_recover();
+	recover_commits();
 	if (!arguments.flags[0] && isatty(STDOUT_FILENO))
 		printf(ROW, "NAME", "STATE", "SIZE", "BASE");
 	return store_each(arguments.flags[0] ? print_name : print_row, NULL)

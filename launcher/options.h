@@ -5,15 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/strings.h"
 #include "tracer/tracer.h"
 #include "unionfuse/rules.h"
 
-struct strings {
-	char **items;
-	size_t count;
-};
-
-void strings_release(struct strings *list);
+/* Where commands are looked for when the caller has no PATH. */
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+/* The kernel's PID_MAX_LIMIT. */
+#define MOST_PIDS (4 << 20)
 
 enum then {
 	THEN_DEFAULT,

@@ -1,6 +1,5 @@
 #include "launcher/records.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,23 +19,14 @@ void record_write(FILE *out, const char *key, const char *value)
 
 static bool unescape(char *text)
 {
-	static const char letters[] = "ntr\\", named[] = "\n\t\r\\";
 	char *to = text;
 
-	for (const char *at = text; *at;) {
-		const char *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+	for (const char *at = text; *at; to++) {
+		size_t length = unescape_one(at, to);
 
-		if (at[0] != '\\') {
-			*to++ = *at++;
-		} else if (letter) {
-			*to++ = named[letter - letters];
-			at += 2;
-		} else if (at[1] == 'x' && isxdigit((uint8_t)at[2]) && isxdigit((uint8_t)at[3])) {
-			*to++ = (char)strtoul((char[]){ at[2], at[3], '\0' }, NULL, 16);
-			at += 4;
-		} else {
+		if (length == 1 && *to == '\\')
 			return false;
-		}
+		at += length;
 	}
 	*to = '\0';
 	return true;

@@ -20,14 +20,14 @@ static void recover_or_warn(const char *name)
 		error_print("unionjail", rc);
 }
 
-void review_recover(void)
+void recover_commits(void)
 {
 	transaction_each_abandoned(recover_or_warn);
 }
 
 int recover_and_open(struct stored *jail, const char *name, enum store_access access)
 {
-	review_recover();
+	recover_commits();
 
 	/* A command that was killed a moment ago may have looked alive until we had the lock. */
 	int rc = stored_open(jail, name, access);

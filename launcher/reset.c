@@ -1,8 +1,8 @@
 #include "common/error.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 #include "launcher/review/selection.h"
 
 static const struct syntax syntax = {
@@ -13,7 +13,7 @@ static const struct syntax syntax = {
 };
 
 /* The host may now change those files as it likes, and that is no conflict. */
-static int forget_versions(const struct changes *changes, const struct names *paths)
+static int forget_versions(const struct changes *changes, const struct strings *paths)
 {
 	AUTO(pathmap_clear) struct pathmap dropped = { 0 };
 	int rc = 0;
@@ -36,7 +36,7 @@ static int forget_versions(const struct changes *changes, const struct names *pa
 static int reset_paths(const struct stored *jail, char *const *arguments, size_t count)
 {
 	AUTO(changes_release) struct changes *changes = NULL;
-	AUTO(names_release) struct names paths = { 0 };
+	AUTO(strings_release) struct strings paths = { 0 };
 	int rc = changes_list(&jail->files, &changes);
 
 	if (rc < 0)

@@ -1,9 +1,9 @@
 #include "common/error.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/commit/conclude.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 
 static const struct syntax syntax = {
 	"NAME...",

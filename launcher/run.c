@@ -47,7 +47,7 @@ static int conclude(const struct run *run, const struct report_files *files,
 
 	rc = report_outcome(options, files, outcome);
 	if (rc == 0 && changes && !options->name)
-		rc = review_then(options->then, changes);
+		rc = then_decide(options->then, changes);
 	return rc < 0 ? rc : outcome_status(outcome) ?: rc;
 }
 
@@ -89,7 +89,7 @@ int command_run(int argc, char **argv)
 	AUTO(jail_plan_release) struct jail_plan plan;
 	rc = jail_plan_make(OPTIONS_FOR_RUN, argc, argv, &plan);
 	if (rc == 0 && !plan.options.name)
-		rc = review_check_then(plan.options.then, &plan.view);
+		rc = then_check(plan.options.then, &plan.view);
 	if (rc != 0)
 		return rc < 0 ? rc : 0;
 

@@ -1,10 +1,10 @@
 #include "launcher/review/status.h"
 #include "common/error.h"
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 enum {
 	FLAG_JSON,

@@ -60,7 +60,7 @@ static bool is_name(const char *name)
 	return length > 0 && length <= MAX_NAME && !name[length] && !strchr(".-", name[0]);
 }
 
-int store_check_name(const char *name)
+static int check_name(const char *name)
 {
 	if (is_name(name))
 		return 0;
@@ -137,7 +137,7 @@ static int open_parts(struct store *store, enum store_access access)
 
 int store_open(const char *name, enum store_access access, struct store **result)
 {
-	int rc = store_check_name(name);
+	int rc = check_name(name);
 	if (rc < 0)
 		return rc;
 
@@ -214,7 +214,7 @@ static int make_jail(const char *name, const struct view *view)
 
 int store_create(const char *name, const struct view *view, struct store **result)
 {
-	int rc = store_check_name(name);
+	int rc = check_name(name);
 
 	if (rc == 0)
 		rc = make_jail(name, view);

@@ -34,8 +34,6 @@ struct store {
  */
 char *store_home(void);
 
-int store_check_name(const char *name);
-
 /* -ENOENT for a jail that does not exist, -EBUSY when another command excludes this one. */
 int store_open(const char *name, enum store_access access, struct store **result);
 

@@ -13,7 +13,7 @@
 #include "launcher/review/copy.h"
 #include "launcher/review/diff.h"
 #include "launcher/review/question.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 #include "launcher/then.h"
 
 enum {
@@ -21,7 +21,7 @@ enum {
 	ASK_AGAIN = 256
 };
 
-int review_check_then(enum then then, const struct view *view)
+int then_check(enum then then, const struct view *view)
 {
 	if (then == THEN_COMMIT)
 		return check_committable(view);
@@ -177,7 +177,7 @@ static bool is_interactive(void)
 	return isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) >= 0;
 }
 
-int review_then(enum then then, const struct changes *changes)
+int then_decide(enum then then, const struct changes *changes)
 {
 	if (changes->count == 0)
 		return 0;

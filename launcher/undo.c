@@ -1,8 +1,8 @@
 #include "common/scope.h"
+#include "launcher/arguments.h"
 #include "launcher/commands.h"
 #include "launcher/commit/commit.h"
 #include "launcher/recover.h"
-#include "launcher/review/arguments.h"
 
 static const struct syntax syntax = {
 	"NAME [--force]",

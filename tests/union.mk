@@ -11,6 +11,6 @@ check-threads:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan SANITIZE=thread check-e2e \
 		CASES="tests/e2e/union-races.sh tests/e2e/union-live.sh"
 
-$(TWIN): $(wildcard tests/twin/* common/*.h) $(addprefix common/,alloc.c escape.c io.c tree.c)
+$(TWIN): $(wildcard tests/twin/* common/*.h) $(addprefix common/,alloc.c escape.c io.c paths.c tree.c)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $(filter %.c,$^)

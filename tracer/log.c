@@ -1,28 +1,24 @@
 #include "tracer/log.h"
 
-#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <termios.h>
 
 #include "common/alloc.h"
+#include "common/io.h"
 #include "common/scope.h"
 #include "common/units.h"
 
 #define BATCH_SIZE (64 * KIB)
 
-static bool same_file(int fd, int other_fd)
-{
-	struct stat file, other;
-
-	return fstat(fd, &file) == 0 && fstat(other_fd, &other) == 0 &&
-	       file.st_dev == other.st_dev && file.st_ino == other.st_ino;
-}
-
 void log_open(struct log *log, int fd)
 {
+	struct stat file;
+
 	*log = (struct log){ .fd = fd, .terminal = isatty(fd) };
-	log->shared = log->terminal || same_file(fd, STDERR_FILENO) || same_file(fd, STDOUT_FILENO);
+	log->shared = log->terminal ||
+		      (fstat(fd, &file) == 0 &&
+		       (is_open_as(STDERR_FILENO, &file) || is_open_as(STDOUT_FILENO, &file)));
 }
 
 void log_release(struct log *log)
@@ -61,16 +57,7 @@ void log_line(struct log *log, const char *text, size_t length)
 
 void log_flush(struct log *log)
 {
-	for (size_t done = 0; done < log->used && !log->error;) {
-		ssize_t rc = SYS(write(log->fd, log->buffer + done, log->used - done));
-
-		if (rc >= 0)
-			done += (size_t)rc;
-		/* A program that shares the descriptor may have made it non-blocking. */
-		if (rc == -EAGAIN)
-			rc = SYS(poll(&(struct pollfd){ .fd = log->fd, .events = POLLOUT }, 1, -1));
-		if (rc < 0 && rc != -EINTR)
-			log->error = (int)rc;
-	}
+	if (!log->error)
+		log->error = write_all(log->fd, log->buffer, log->used);
 	log->used = 0;
 }

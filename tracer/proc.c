@@ -41,10 +41,10 @@ char *proc_path_of(pid_t tid, int fd)
 {
 	AUTO_FREE char *link =
 		fd == AT_FDCWD ? xformat("/proc/%d/cwd", tid) : xformat("/proc/%d/fd/%d", tid, fd);
-	char path[PATH_MAX];
-	ssize_t length = readlink(link, path, sizeof(path));
+	AUTO_FREE char *path = NULL;
 
-	return length > 0 && path[0] == '/' ? xstrndup(path, (size_t)length) : NULL;
+	return read_link_at(AT_FDCWD, link, &path) == 0 && path[0] == '/' ? take_pointer(&path)
+									  : NULL;
 }
 
 char *proc_start_of(pid_t tid, const struct call *call, int arg)

@@ -96,8 +96,7 @@ void record_begin(struct record *record, enum log_format format, struct memory *
 
 	if (!emitter->out) {
 		record->ids = proc_task_ids(memory->tid);
-		emitter->out = open_memstream(&record->text, &record->length);
-		must(emitter->out);
+		emitter->out = memory_stream(&record->text, &record->length);
 		__fsetlocking(emitter->out, FSETLOCKING_BYCALLER);
 	}
 	must(fseeko(emitter->out, 0, SEEK_SET) == 0);

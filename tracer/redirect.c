@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "common/alloc.h"
-#include "common/lexical.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "tracer/proc.h"
 
 void redirects_anchor(struct redirects *redirects, const struct call_rules *rules, pid_t tid)
@@ -18,8 +16,8 @@ void redirects_anchor(struct redirects *redirects, const struct call_rules *rule
 		const struct redirection *rule = &rules->redirections[i];
 
 		APPEND(redirects->items, redirects->count,
-		       (struct redirection){ lexical_path(start ? start : "/", rule->from),
-					     lexical_path(start ? start : "/", rule->to) });
+		       (struct redirection){ path_from(start ? start : "/", rule->from),
+					     path_from(start ? start : "/", rule->to) });
 	}
 }
 
@@ -61,7 +59,7 @@ static char *replacement(const struct redirects *redirects, struct memory *memor
 	if (!start)
 		return NULL;
 
-	AUTO_FREE char *path = lexical_path(start, given);
+	AUTO_FREE char *path = path_from(start, given);
 	const struct redirection *rule = best_match(redirects, path);
 	if (!rule)
 		return NULL;
@@ -70,7 +68,7 @@ static char *replacement(const struct redirects *redirects, struct memory *memor
 		return NULL;
 
 	const char *below = path_below(path, rule->from);
-	AUTO_FREE char *moved = lexical_path(rule->to, below);
+	AUTO_FREE char *moved = path_from(rule->to, below);
 	return xformat("%s%s", moved, given[length - 1] == '/' ? "/" : "");
 }
 

@@ -5,7 +5,7 @@
 #include <sys/uio.h>
 
 #include "common/alloc.h"
-#include "common/lexical.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "tracer/address.h"
 #include "tracer/proc.h"
@@ -20,7 +20,7 @@ char *watch_program(struct memory *memory, const struct call *call)
 		return xstrdup("(unreadable)");
 
 	AUTO_FREE char *start = path[0] == '/' ? NULL : proc_start_of(memory->tid, call, arg);
-	return start ? lexical_path(start, path) : xstrdup(path);
+	return start ? path_from(start, path) : xstrdup(path);
 }
 
 static void note(struct memory *memory, uint64_t at, uint64_t size, struct tally *addresses)

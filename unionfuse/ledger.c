@@ -24,18 +24,13 @@ struct ledger {
 	struct line *lines, *by_path;
 };
 
-static int64_t nanoseconds(struct timespec time)
-{
-	return (int64_t)((uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec);
-}
-
 struct stamp stamp_of(const struct stat *attributes)
 {
 	return (struct stamp){
 		.ino = attributes->st_ino,
 		.size = (uint64_t)attributes->st_size,
-		.mtime = nanoseconds(attributes->st_mtim),
-		.ctime = nanoseconds(attributes->st_ctim),
+		.mtime = (int64_t)nanoseconds_of(attributes->st_mtim),
+		.ctime = (int64_t)nanoseconds_of(attributes->st_ctim),
 		.mode = attributes->st_mode,
 	};
 }

@@ -31,4 +31,10 @@ struct path_rule {
 };
 
 /* The pattern that matches `path` and nothing else. The caller frees it. */
-char *rule_pattern_for(const char *path);
+char *pattern_escape(const char *path);
+
+/* The way back from pattern_escape(). The caller frees the result. */
+char *pattern_unescape(const char *pattern);
+
+/* Where the first component with a wildcard starts. NULL if there is none. */
+const char *pattern_wild_part(const char *pattern);

@@ -13,6 +13,7 @@
 #include <sys/types.h>
 
 #include "unionfuse/rules.h"
+#include "unionfuse/xattr_set.h"
 
 struct unionfs;
 struct node;
@@ -98,6 +99,8 @@ int union_open_contents(struct unionfs *fs, struct node *node);
 ssize_t union_getxattr(struct unionfs *fs, struct node *node, const char *name, void *value,
 		       size_t size);
 ssize_t union_listxattr(struct unionfs *fs, struct node *node, char *names, size_t size);
+/* All at once, into an empty set. */
+int union_xattrs(struct unionfs *fs, struct node *node, struct xattr_set *set);
 
 /* Returns 0 to go on; any other value ends the walk and becomes its result. May call us back. */
 typedef int name_visitor(void *context, const char *name);

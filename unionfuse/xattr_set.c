@@ -55,6 +55,17 @@ bool xattr_delete(struct xattr_set *set, const char *name)
 	return true;
 }
 
+/* Where the first name that sorts after `name` starts, or else the end. */
+static size_t place_for(const struct xattr_set *set, const char *name)
+{
+	struct xattr xattr;
+
+	for (size_t position = 0; xattr_next(set, &position, &xattr);)
+		if (strcmp(xattr.name, name) > 0)
+			return (size_t)(xattr.name - set->bytes);
+	return set->length;
+}
+
 void xattr_put(struct xattr_set *set, const char *name, const void *value, size_t size)
 {
 	uint32_t stored_size = htole32((uint32_t)size);
@@ -63,11 +74,36 @@ void xattr_put(struct xattr_set *set, const char *name, const void *value, size_
 	xattr_delete(set, name);
 	set->bytes = xrealloc(set->bytes, set->length + added, 1);
 
-	char *at = mempcpy(set->bytes + set->length, name, name_size);
+	size_t place = place_for(set, name);
+	memmove(set->bytes + place + added, set->bytes + place, set->length - place);
+
+	char *at = mempcpy(set->bytes + place, name, name_size);
 	at = mempcpy(at, &stored_size, sizeof(stored_size));
 	if (size > 0)
 		memcpy(at, value, size);
 	set->length += added;
+}
+
+void xattr_set_filter(struct xattr_set *set, bool (*keep)(const char *name))
+{
+	AUTO_XATTRS struct xattr_set all = *set;
+	struct xattr xattr;
+
+	*set = (struct xattr_set){ 0 };
+	for (size_t position = 0; xattr_next(&all, &position, &xattr);)
+		if (keep(xattr.name))
+			xattr_put(set, xattr.name, xattr.value, xattr.size);
+}
+
+bool xattr_set_equal(const struct xattr_set *a, const struct xattr_set *b)
+{
+	struct xattr ours, theirs;
+
+	for (size_t position = 0; xattr_next(a, &position, &ours);)
+		if (!xattr_find(b, ours.name, &theirs) || ours.size != theirs.size ||
+		    memcmp(ours.value, theirs.value, ours.size) != 0)
+			return false;
+	return a->length == b->length;
 }
 
 int xattr_set_read(const char *path, struct xattr_set *set)

@@ -26,9 +26,15 @@ void xattr_set_release(struct xattr_set *set);
 bool xattr_next(const struct xattr_set *set, size_t *position, struct xattr *xattr);
 bool xattr_find(const struct xattr_set *set, const char *name, struct xattr *xattr);
 
-/* `value` may not point into the set. */
+/* In the order of the names, so that an export is reproducible. `value` may not point into the set.
+ */
 void xattr_put(struct xattr_set *set, const char *name, const void *value, size_t size);
 bool xattr_delete(struct xattr_set *set, const char *name);
+
+void xattr_set_filter(struct xattr_set *set, bool (*keep)(const char *name));
+
+/* In any order. */
+bool xattr_set_equal(const struct xattr_set *a, const struct xattr_set *b);
 
 /* Those that we can read of the file at `path`, which is not followed if it is a link. */
 int xattr_set_read(const char *path, struct xattr_set *set);

@@ -6,7 +6,6 @@
 #include "common/alloc.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/kin.h"
 
 static struct workplace *keep(struct workplaces *places, const struct workplace *model)

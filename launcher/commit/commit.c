@@ -9,9 +9,9 @@
 #include "launcher/commit/conclude.h"
 #include "launcher/commit/plan.h"
 #include "launcher/commit/vaults.h"
-#include "launcher/review/screen.h"
 #include "launcher/review/selection.h"
 #include "launcher/review/status.h"
+#include "launcher/screen.h"
 
 static void plan_release(struct plan *plan)
 {

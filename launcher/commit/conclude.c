@@ -13,7 +13,7 @@
 #include "launcher/commit/replay.h"
 #include "launcher/commit/stamps.h"
 #include "launcher/commit/vaults.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 int abandon_commit(struct transaction *transaction)
 {
@@ -79,7 +79,8 @@ static bool holds_edits(const struct journal *journal)
 
 		AUTO_CLOSE int dir = open_beneath(vault_fd(journal, step),
 						  slot_name(step->slot).text, O_PATH | O_DIRECTORY);
-		if (!same_version(&step->after, &found) || (dir >= 0 && directory_has_entries(dir)))
+		if (!same_version(&step->after, &found) ||
+		    (dir >= 0 && directory_has_entries(dir, NULL)))
 			return true;
 	}
 	return false;

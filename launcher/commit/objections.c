@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include "common/scope.h"
 #include "launcher/commands.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 enum {
 	/* On a terminal. A log gets them all. */

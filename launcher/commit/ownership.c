@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 static bool is_our_group(gid_t gid)
 {

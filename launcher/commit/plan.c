@@ -6,11 +6,10 @@
 #include "common/alloc.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/commit/access.h"
 #include "launcher/commit/ownership.h"
 #include "launcher/review/moves.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 struct planner {
 	struct plan *plan;

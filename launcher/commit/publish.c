@@ -10,7 +10,7 @@
 #include "launcher/commit/vaults.h"
 #include "launcher/review/copy.h"
 #include "launcher/review/file.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 /* In a vault: the host's version, halfway through an exchange made of three renames. */
 #define ASIDE_SUFFIX ".aside"
@@ -143,7 +143,7 @@ static int rewrite(const struct ends *ends, size_t slot, mode_t mode)
 	if (found.st_uid != model.attributes.st_uid || found.st_gid != model.attributes.st_gid)
 		rc = SYS(fchownat(handle, "", model.attributes.st_uid, model.attributes.st_gid,
 				  AT_EMPTY_PATH));
-	file_filter_xattrs(&model, xattr_is_harmless);
+	xattr_set_filter(&model.xattrs, xattr_is_harmless);
 	return rc ?: file_apply_xattrs(&model, handle, ".") ?: set_mode(ends, mode);
 }
 
@@ -159,7 +159,7 @@ static int check_taken(const struct ends *ends)
 		return same_version(&ends->step->before, &slot) ? 0 : -ESTALE;
 
 	AUTO_CLOSE int dir = open_beneath(ends->vault, ends->slot.text, O_PATH | O_DIRECTORY);
-	rc = dir < 0 ? dir : directory_has_entries(dir);
+	rc = dir < 0 ? dir : directory_has_entries(dir, NULL);
 	return rc > 0 ? -ESTALE : rc;
 }
 

@@ -7,7 +7,7 @@
 #include "common/scope.h"
 #include "launcher/review/changes.h"
 #include "launcher/review/file.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 #include "unionfuse/edit.h"
 
 enum {
@@ -104,16 +104,16 @@ static int write_contents(struct replaying *replaying, const struct file *file, 
 /* Those that a commit carries. The others are the base's business. */
 static int replace_xattrs(struct unionfs *fs, struct file *file, struct node *node)
 {
-	AUTO_FILE(present);
-	int rc = file_from_union(&present, fs, node);
+	AUTO_XATTRS struct xattr_set present = { 0 };
+	int rc = union_xattrs(fs, node, &present);
+	struct xattr xattr;
 
-	file_filter_xattrs(&present, xattr_is_harmless);
-	file_filter_xattrs(file, xattr_is_harmless);
-	for (size_t i = 0; rc == 0 && i < present.xattr_count; i++)
-		rc = union_removexattr(fs, node, present.xattrs[i].name);
-	for (size_t i = 0; rc == 0 && i < file->xattr_count; i++)
-		rc = union_setxattr(fs, node, file->xattrs[i].name, file->xattrs[i].value,
-				    file->xattrs[i].size, 0);
+	xattr_set_filter(&present, xattr_is_harmless);
+	xattr_set_filter(&file->xattrs, xattr_is_harmless);
+	for (size_t at = 0; rc == 0 && xattr_next(&present, &at, &xattr);)
+		rc = union_removexattr(fs, node, xattr.name);
+	for (size_t at = 0; rc == 0 && xattr_next(&file->xattrs, &at, &xattr);)
+		rc = union_setxattr(fs, node, xattr.name, xattr.value, xattr.size, 0);
 	return rc;
 }
 

@@ -5,7 +5,7 @@
 #include "common/scope.h"
 #include "launcher/commit/plan.h"
 #include "launcher/review/file.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 struct staging {
 	const struct plan *plan;
@@ -71,18 +71,16 @@ static void prefer_host_xattrs(struct staging *staging, const struct change *cha
 	const char *name;
 	int dir = host_parent(staging->host, change->base_path, &name);
 
-	if (dir < 0 || file_from_host(&host, dir, name) < 0 || host.xattr_count == 0 ||
+	if (dir < 0 || file_from_host(&host, dir, name) < 0 || host.xattrs.length == 0 ||
 	    file_from_union_path(&shown, staging->plan->changes->sides->base, change->base_path) <
 		    0)
 		return;
-	file_filter_xattrs(&host, is_harmless_or_label);
-	file_filter_xattrs(&shown, xattr_is_harmless);
-	if (file_same_xattrs(&shown, file)) {
-		file_filter_xattrs(file, NULL);
-		free(file->xattrs);
-		file->xattrs = take_pointer(&host.xattrs);
-		file->xattr_count = host.xattr_count;
-		host.xattr_count = 0;
+	xattr_set_filter(&host.xattrs, is_harmless_or_label);
+	xattr_set_filter(&shown.xattrs, xattr_is_harmless);
+	if (xattr_set_equal(&shown.xattrs, &file->xattrs)) {
+		xattr_set_release(&file->xattrs);
+		file->xattrs = host.xattrs;
+		host.xattrs = (struct xattr_set){ 0 };
 	}
 }
 
@@ -106,9 +104,9 @@ static int stage_order(struct staging *staging, struct order *order)
 	int rc = file_from_union_path(&file, staging->plan->changes->sides->jail, change->path);
 	if (rc < 0)
 		return rc;
-	if (file_has_xattr(&file, "security.capability"))
+	if (xattr_find(&file.xattrs, CAPABILITIES, &(struct xattr){ 0 }))
 		say("leaving out the file capabilities of %s", change->path);
-	file_filter_xattrs(&file, xattr_is_harmless);
+	xattr_set_filter(&file.xattrs, xattr_is_harmless);
 	if (change->was.st_ino == change->now.st_ino)
 		prefer_host_xattrs(staging, change, &file);
 	rc = fill_slot(&file, order, order->mode, vault, order->slot);

@@ -2,10 +2,11 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "launcher/commit/plan.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 struct survey {
 	struct plan *plan;

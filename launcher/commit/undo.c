@@ -13,7 +13,7 @@
 #include "launcher/commit/vaults.h"
 #include "launcher/review/file.h"
 #include "launcher/review/moves.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 /*
  * The check before an undo. With --force it also amends the journal, so that whatever the host has

@@ -9,7 +9,7 @@
 #include "common/tree.h"
 #include "launcher/review/copy.h"
 #include "launcher/review/file.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 /* Beside the journal: a stowed copy that is not whole yet, or not needed any more. */
 #define SCRAP "scrap"

@@ -16,6 +16,7 @@
 #include "launcher/jail/channel.h"
 #include "launcher/jail/mounting.h"
 #include "launcher/jail/process.h"
+#include "launcher/jail/shield.h"
 #include "launcher/jail/system_dirs.h"
 #include "launcher/jail/union_mount.h"
 
@@ -161,7 +162,7 @@ static int hide_self(struct builder *builder)
 
 static int shield_host(struct builder *builder)
 {
-	return builder->plan->options.host_network ? network_shield_host() : 0;
+	return builder->plan->options.host_network ? shield_abstract_sockets() : 0;
 }
 
 static int report_ready(struct builder *builder)

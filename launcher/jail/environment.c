@@ -5,8 +5,6 @@
 #include "common/alloc.h"
 #include "common/scope.h"
 
-#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
-
 /* Who the user is and how they like text shown. None of these holds a secret or leads to one. */
 static const char *const allowed[] = {
 	"PATH",		  "HOME",

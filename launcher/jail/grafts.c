@@ -8,8 +8,10 @@
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/mounts.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
+#include "launcher/jail/adoption.h"
 #include "launcher/jail/exposure.h"
 #include "launcher/jail/mounting.h"
 #include "launcher/jail/system_dirs.h"
@@ -97,7 +99,7 @@ static int prepare_shifted_bind(const struct identity *identity, struct graft *g
 	if (graft->tree < 0)
 		return fail(graft->tree, "cannot bind %s", graft->path);
 
-	int rc = identity_adopt_mount(identity, graft->tree);
+	int rc = adopt_mount(identity, graft->tree);
 	if (rc == 0 || (fstat(graft->tree, &top) == 0 && (top.st_mode & S_IWOTH)))
 		return 0;
 	rc = fail(rc, "cannot bind %s for root, whose ids are shifted in the jail", graft->path);

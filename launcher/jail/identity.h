@@ -38,10 +38,3 @@ int identity_assume(const struct identity *identity);
 
 /* Make the calling thread of the supervisor reach files under the program's ids. */
 int identity_assume_for_files(const struct identity *identity);
-
-/*
- * With shifted ids the program is a stranger to all host files. This makes a detached mount `tree`
- * show it the files of the tree's owner as its own.
- * The caller words the error.
- */
-int identity_adopt_mount(const struct identity *identity, int tree);

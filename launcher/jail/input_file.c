@@ -1,7 +1,6 @@
 #include "launcher/jail/input_file.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -9,27 +8,28 @@
 #include "common/io.h"
 #include "common/mounts.h"
 #include "common/scope.h"
+#include "launcher/jail/adoption.h"
 #include "launcher/jail/channel.h"
 #include "launcher/jail/process.h"
 
 static int open_through_clone(const struct identity *identity, int fd)
 {
-	char path[PATH_MAX] = "";
+	AUTO_FREE char *path = NULL;
 	struct stat wanted, found;
 
-	/* A mount can be cloned only from the caller's own namespace, and `fd` may be of another.
-	 */
-	if (readlink(fd_path(fd).text, path, sizeof(path) - 1) < 0 || fstat(fd, &wanted) < 0)
-		return negative_errno();
+	/* Only a mount of our own namespace can be cloned, and `fd` may be of another. */
+	int rc = read_link_at(AT_FDCWD, fd_path(fd).text, &path) ?: SYS(fstat(fd, &wanted));
+	if (rc < 0)
+		return rc;
 
 	AUTO_CLOSE int tree = detached_clone(
 		AT_FDCWD, path, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
-	int rc = tree < 0 ? tree : SYS(fstat(tree, &found));
-	if (rc == 0 && (found.st_dev != wanted.st_dev || found.st_ino != wanted.st_ino))
+	rc = tree < 0 ? tree : SYS(fstat(tree, &found));
+	if (rc == 0 && !same_file(&found, &wanted))
 		rc = -ESTALE;
 	/* So that /dev/stdin can be opened. */
 	if (rc == 0 && identity->shifted && !(found.st_mode & S_IROTH))
-		rc = identity_adopt_mount(identity, tree);
+		rc = adopt_mount(identity, tree);
 	return rc < 0 ? rc : SYS(open(fd_path(tree).text, O_RDONLY | O_CLOEXEC));
 }
 

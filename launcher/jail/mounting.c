@@ -10,27 +10,6 @@
 #include "common/scope.h"
 #include "common/tree.h"
 
-static int apply_setting(int context, const char *setting)
-{
-	const char *equals = strchrnul(setting, '=');
-	AUTO_FREE char *key = xstrndup(setting, (size_t)(equals - setting));
-
-	return SYS(*equals ? fsconfig(context, FSCONFIG_SET_STRING, key, equals + 1, 0)
-			   : fsconfig(context, FSCONFIG_SET_FLAG, key, NULL, 0));
-}
-
-int mounting_new(const char *type, const char *const *settings, unsigned attributes)
-{
-	AUTO_CLOSE int context = SYS(fsopen(type, FSOPEN_CLOEXEC));
-	int rc = context;
-
-	for (; rc >= 0 && *settings; settings++)
-		rc = apply_setting(context, *settings);
-	if (rc >= 0)
-		rc = SYS(fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
-	return rc < 0 ? rc : SYS(fsmount(context, FSMOUNT_CLOEXEC, attributes));
-}
-
 int mounting_attach(int tree, int dir_fd, const char *path)
 {
 	AUTO_CLOSE int point = tree < 0 ? tree : open_beneath(dir_fd, path, O_PATH);

@@ -10,9 +10,6 @@
 
 #include "launcher/limits/caps.h"
 
-/* A detached mount of a new filesystem. `settings` holds "KEY" and "KEY=VALUE", then NULL. */
-int mounting_new(const char *type, const char *const *settings, unsigned attributes);
-
 /* Attach the detached `tree` at `path`. A negative `tree` is passed on as the result. */
 int mounting_attach(int tree, int dir_fd, const char *path);
 

@@ -52,7 +52,7 @@ int jail_plan_make(enum options_for command, int argc, char **argv, struct jail_
 	if (plan->options.root)
 		jail_plan_as_root(plan);
 
-	review_recover();
+	recover_commits();
 	plan->state_dir = store_home();
 	error_clear();
 	if (plan->options.name)

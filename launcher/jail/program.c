@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/commands.h"
 #include "launcher/jail/channel.h"
 #include "launcher/jail/environment.h"

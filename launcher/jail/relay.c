@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "common/alloc.h"
+#include "common/io.h"
 #include "common/scope.h"
 #include "launcher/jail/process.h"
 
@@ -75,21 +76,6 @@ static int await(int fd, short events, int sink)
 	return watched[1].revents ? -EPIPE : 0;
 }
 
-int relay_write(int fd, const char *bytes, size_t length)
-{
-	while (length > 0) {
-		ssize_t written = SYS(write(fd, bytes, length));
-
-		if (written == -EAGAIN || written == -EINTR)
-			written = await(fd, POLLOUT, -1);
-		if (written < 0)
-			return (int)written;
-		bytes += written;
-		length -= (size_t)written;
-	}
-	return 0;
-}
-
 /* splice moves whole buffers, so lines stay whole in a pipe that others write to as well. */
 static ssize_t move_output(struct relay *relay)
 {
@@ -102,7 +88,7 @@ static ssize_t move_output(struct relay *relay)
 	}
 
 	ssize_t got = SYS(read(relay->pipe, relay->buffer, CHUNK));
-	int rc = got > 0 ? relay_write(relay->outer, relay->buffer, (size_t)got) : 0;
+	int rc = got > 0 ? write_all(relay->outer, relay->buffer, (size_t)got) : 0;
 	return rc < 0 ? rc : got;
 }
 

@@ -23,6 +23,3 @@ int relay_start(struct relay *relay);
  * `patient`, it gives up on a reader that takes nothing. Returns the error that lost data, if any.
  */
 int relay_finish(struct relay *relay, bool patient);
-
-/* Write it all, also to a stream that its owner has left non-blocking. */
-int relay_write(int fd, const char *bytes, size_t length);

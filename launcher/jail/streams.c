@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "common/error.h"
+#include "common/io.h"
 #include "common/scope.h"
 #include "launcher/jail/input_file.h"
 #include "launcher/jail/relay.h"
@@ -29,11 +30,6 @@ static bool is_harmless_device(const struct stat *file)
 
 	return S_ISCHR(file->st_mode) && major(file->st_rdev) == MEM_MAJOR &&
 	       (number == 3 || number == 5 || (number >= 7 && number <= 9));
-}
-
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 /* One terminal can be relayed as such. `2>/dev/tty` names the same one by another file. */

@@ -162,7 +162,7 @@ static void end_processes(struct supervisor *supervisor, struct outcome *outcome
 	if (serving->pid > 0)
 		kill(serving->pid, SIGKILL);
 	if (supervisor->ready.kind == MESSAGE_READY)
-		outcome->network_tried = network_was_tried(&supervisor->ready.fds[READY_COUNTERS]);
+		outcome->network_tried = traffic_was_tried(&supervisor->ready.fds[READY_COUNTERS]);
 	process_reap(&supervisor->init, &reaped);
 	outcome->usage = limits_finish(supervisor->run->limiter, &reaped);
 	process_reap(&serving->pid, NULL);

@@ -1,8 +1,7 @@
 /*
  * One run, from the birth of init until the last of its processes is dead.
  *
- *	supervisor			the caller's namespaces and ids; threads for the tracer and
- *relays
+ *	supervisor			the caller's namespaces and ids; the tracer and the relays
  *	|- server			sole holder of /dev/fuse; a started jail has its own
  *	|- mounter			makes or enters the union's mount, makes init, and exits
  *	`- init (pid 1)			user, mount, pid, net, ipc, uts and cgroup namespaces

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "common/error.h"
+#include "common/mounts.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
@@ -65,7 +66,7 @@ static int mount_terminals(int dev)
 	static const char *const settings[] = { "source=devpts", "ptmxmode=0666", "mode=0620",
 						"max=256", NULL };
 	AUTO_CLOSE int tree =
-		mounting_new("devpts", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+		detached_new("devpts", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
 	int rc = mounting_make_point(dev, "pts", true);
 
 	return rc < 0 ? rc : mounting_attach(tree, dev, "pts");
@@ -110,7 +111,7 @@ int system_mount_sys(int root)
 int system_mount_proc(int root)
 {
 	static const char *const settings[] = { "source=proc", NULL };
-	AUTO_CLOSE int tree = mounting_new(
+	AUTO_CLOSE int tree = detached_new(
 		"proc", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC);
 	if (tree < 0)
 		return remedy(NEED_PROC, fail(tree, "cannot make a /proc for the jail"));

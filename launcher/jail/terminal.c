@@ -9,8 +9,8 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/io.h"
 #include "common/scope.h"
-#include "launcher/jail/relay.h"
 
 enum {
 	CHUNK = 4096,
@@ -212,7 +212,7 @@ static ssize_t pass_output(struct terminal *terminal)
 	ssize_t length = take_output(terminal, text);
 	/* A failure is a hang-up, which poll reports next. */
 	if (length > 0)
-		(void)relay_write(terminal->screen, text, (size_t)length);
+		(void)write_all(terminal->screen, text, (size_t)length);
 	pthread_mutex_unlock(&terminal->screen_lock);
 	return length;
 }

@@ -6,6 +6,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/mounts.h"
 #include "common/scope.h"
 #include "launcher/jail/channel.h"
 #include "launcher/jail/mounting.h"
@@ -40,7 +41,7 @@ static int attach_union(const struct identity *identity, int device)
 		/* The jail's root has no capability with which to pass the kernel's own checks. */
 		identity->uid == 0 ? NULL : "default_permissions", NULL
 	};
-	AUTO_CLOSE int tree = mounting_new("fuse", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+	AUTO_CLOSE int tree = detached_new("fuse", settings, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
 
 	if (tree < 0)
 		return tree;

@@ -10,6 +10,7 @@
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/io.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
@@ -17,8 +18,6 @@
 #include "launcher/limits/janitor.h"
 
 #define NAME_PREFIX "unionjail-"
-/* The kernel's PID_MAX_LIMIT, above which pids.max refuses a number. */
-#define MOST_PIDS (4 << 20)
 
 static const struct dialect {
 	const char *means, *memory_limit, *swap_limit, *memory_events, *cpu_file, *cpu_key;
@@ -146,18 +145,16 @@ static int choose_paths(struct cgroup *cgroup, const struct limits *limits)
 		[RESOURCE_MEMORY] = limits->memory_bytes,
 		[RESOURCE_PIDS] = limits->pids,
 	};
-	uint64_t id;
+	AUTO_FREE char *name = random_name(NAME_PREFIX);
 	int chosen = 0;
 
-	arc4random_buf(&id, sizeof(id));
 	for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
 		enum cgroup_version version;
 		AUTO_FREE char *parent =
 			wanted[resource] ? hierarchy_parent(resource, &version) : NULL;
 
 		if (parent) {
-			cgroup->paths[resource] =
-				xformat("%s/" NAME_PREFIX "%016" PRIx64, parent, id);
+			cgroup->paths[resource] = path_join(parent, name);
 			cgroup->dialects[resource] = &dialects[version];
 			chosen++;
 		} else if (wanted[resource] && give_way(-EOPNOTSUPP) < 0) {

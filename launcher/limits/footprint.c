@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <linux/kcmp.h>
-#include <search.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "common/alloc.h"
+#include "common/pathmap.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "common/units.h"
@@ -79,19 +79,9 @@ void footprint_update_peak(const struct census *census, uint64_t *peak)
 /* A memfd holds memory that no process needs to map. */
 struct memfd_tally {
 	int descriptors_fd;
-	void *inodes;
+	struct pathmap inodes;
 	uint64_t bytes;
 };
-
-static int compare_inodes(const void *a, const void *b)
-{
-	return (a > b) - (a < b);
-}
-
-static void keep_inode(void *inode)
-{
-	(void)inode;
-}
 
 static int tally_descriptor(void *context, const struct dirent64 *entry)
 {
@@ -107,11 +97,8 @@ static int tally_descriptor(void *context, const struct dirent64 *entry)
 		  STATX_INO | STATX_BLOCKS, &file) < 0)
 		return 0;
 
-	const void *inode = (const void *)(uintptr_t)file.stx_ino;
-	if (!tfind(inode, &tally->inodes, compare_inodes)) {
-		tsearch(inode, &tally->inodes, compare_inodes);
+	if (pathmap_add(&tally->inodes, inode_key(0, file.stx_ino).text))
 		tally->bytes += file.stx_blocks * S_BLKSIZE;
-	}
 	return 0;
 }
 
@@ -126,7 +113,7 @@ static uint64_t memfd_bytes(const struct census *census)
 		tally.descriptors_fd = fd;
 		(void)scan_directory(fd, tally_descriptor, &tally);
 	}
-	tdestroy(tally.inodes, keep_inode);
+	pathmap_clear(&tally.inodes);
 	return tally.bytes;
 }
 

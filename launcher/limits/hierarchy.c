@@ -9,8 +9,8 @@
 #include "common/alloc.h"
 #include "common/io.h"
 #include "common/mount_table.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "common/units.h"
 
 /* Version 2 accounts for CPU time in every cgroup, with no controller. */

@@ -123,8 +123,7 @@ static uint64_t safe_pause(const struct limiter *limiter)
 /* Setting the timer also makes it unreadable again. */
 static int set_timer(const struct limiter *limiter, uint64_t when)
 {
-	struct itimerspec timer = { .it_value = { (time_t)(when / SECOND),
-						  (long)(when % SECOND) } };
+	struct itimerspec timer = { .it_value = timespec_of(when) };
 
 	if (limiter->timer_fd >= 0 &&
 	    timerfd_settime(limiter->timer_fd, TFD_TIMER_ABSTIME, &timer, NULL) < 0)
@@ -224,7 +223,7 @@ int limits_check(struct limiter *limiter)
 	return rc < 0 ? rc : (int)limiter->usage.breach;
 }
 
-static uint64_t nanoseconds_of(struct timeval time)
+static uint64_t nanoseconds_in(struct timeval time)
 {
 	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
@@ -243,7 +242,7 @@ struct usage limits_finish(struct limiter *limiter, const struct rusage *reaped)
 	uint64_t largest = (uint64_t)reaped->ru_maxrss * KIB;
 
 	usage->cpu_time = MAX(usage->cpu_time,
-			      nanoseconds_of(reaped->ru_utime) + nanoseconds_of(reaped->ru_stime));
+			      nanoseconds_in(reaped->ru_utime) + nanoseconds_in(reaped->ru_stime));
 	usage->peak_memory_bytes = MAX(usage->peak_memory_bytes, largest);
 	/* A process that passed the limit and ended between two looks still left its mark. */
 	if (samples_memory(limiter) &&

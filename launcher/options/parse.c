@@ -161,13 +161,6 @@ int options_parse(enum options_for command, int argc, char **argv, struct option
 	return rc < 0 ? rc : settle(command, options);
 }
 
-void strings_release(struct strings *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		free(list->items[i]);
-	free(list->items);
-}
-
 void options_release(struct options *options)
 {
 	free(options->name);

@@ -30,19 +30,10 @@ static bool has_typographic_edge(const char *value)
 /* Reads one byte's spelling between double quotes, and moves past it. */
 static char unescape(const char **from)
 {
-	static const char letters[] = "ntr\"\\", bytes[] = "\n\t\r\"\\";
-	const char *at = *from, *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+	char byte;
 
-	if (letter) {
-		*from += 2;
-		return bytes[letter - letters];
-	}
-	if (at[0] == '\\' && at[1] == 'x' && isxdigit((unsigned char)at[2]) &&
-	    isxdigit((unsigned char)at[3])) {
-		*from += 4;
-		return (char)strtoul((char[]){ at[2], at[3], '\0' }, NULL, 16);
-	}
-	return *(*from)++;
+	*from += unescape_one(*from, &byte);
+	return byte;
 }
 
 #define SPACES " \t\v\f"
@@ -122,20 +113,9 @@ int policy_unquote(const char *written, char **value)
 
 char *policy_quote(const char *value)
 {
-	AUTO_FREE char *escaped = escape(value);
-	char *result = NULL;
+	AUTO_FREE char *escaped = escape_with(value, ESCAPE_QUOTES);
+	bool bare = strcmp(escaped, value) == 0 && !strpbrk(value, " '#;") &&
+		    !has_typographic_edge(value);
 
-	if (strcmp(escaped, value) == 0 && !strpbrk(value, " \"'#;") &&
-	    !has_typographic_edge(value))
-		return take_pointer(&escaped);
-
-	FILE *out = open_memstream(&result, &(size_t){ 0 });
-	if (!out)
-		abort();
-	fputc('"', out);
-	escape_to(out, value, strlen(value), ESCAPE_QUOTES);
-	fputc('"', out);
-	if (fclose(out) != 0)
-		abort();
-	return result;
+	return bare ? take_pointer(&escaped) : xformat("\"%s\"", escaped);
 }

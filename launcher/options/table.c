@@ -11,8 +11,6 @@
 #include "launcher/paths/home.h"
 
 enum {
-	/* The kernel's own ceiling, PID_MAX_LIMIT. */
-	MOST_PIDS = 1 << 22,
 	MOST_BASES = 128,
 };
 

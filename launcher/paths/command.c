@@ -7,7 +7,6 @@
 #include "common/alloc.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/paths/defaults.h"
 #include "launcher/paths/locate.h"
 
@@ -91,7 +90,7 @@ const char *command_search_path(const struct options *options)
 	for (size_t i = options->env.count; i-- > 0;)
 		if (strncmp(options->env.items[i], "PATH=", 5) == 0)
 			return options->env.items[i] + 5;
-	return getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin";
+	return getenv("PATH") ?: DEFAULT_PATH;
 }
 
 static char *find_program(const struct options *options, const char *name)

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/paths/defaults.h"
 #include "launcher/paths/home.h"
 #include "launcher/paths/locate.h"
@@ -127,7 +127,7 @@ static char *pattern_for(const struct strings *bases, const char *host_path)
 	AUTO_FREE char *inside = locate_host_path(bases, host_path);
 	AUTO_FREE char *real = locate_real(bases, inside ?: host_path);
 
-	return rule_pattern_for(real);
+	return pattern_escape(real);
 }
 
 static const char *path_in_variable(const char *name)
@@ -180,7 +180,7 @@ static void hide_in_accounts(const struct strings *bases, struct path_rules *rul
 		if (!home || home[0] != '/' || strcmp(home, done) == 0)
 			continue;
 		if (account->pw_uid == caller || (caller == 0 && can_log_in(account))) {
-			AUTO_FREE char *tidy = path_tidy(home), *pattern = rule_pattern_for(tidy);
+			AUTO_FREE char *tidy = path_tidy(home), *pattern = pattern_escape(tidy);
 
 			if (account->pw_uid == caller ||
 			    strrchr(tidy, '/') != tidy + strlen("/home") ||

@@ -34,18 +34,13 @@ static int open_entry(const struct strings *bases, const char *path)
 static int read_link(void *context, const char *path, char **target)
 {
 	const struct strings *bases = context;
-	AUTO_CLOSE int fd = bases->count ? open_entry(bases, path) : AT_FDCWD;
-	char text[PATH_MAX];
 
-	if (bases->count && fd < 0)
-		return fd;
+	if (bases->count == 0)
+		return read_link_at(AT_FDCWD, path, target);
 
-	ssize_t length = SYS(readlinkat(fd, bases->count ? "" : path, text, sizeof(text)));
+	AUTO_CLOSE int fd = open_entry(bases, path);
 	/* With an empty name, ENOENT means that the entry is there and is no link. */
-	if (length < 0)
-		return bases->count ? -EINVAL : (int)length;
-	*target = xstrndup(text, (size_t)length);
-	return 0;
+	return fd < 0 ? fd : read_link_at(fd, "", target) < 0 ? -EINVAL : 0;
 }
 
 static void replace(char **text, char *with)

@@ -12,7 +12,7 @@ void path_rules_add(struct path_rules *rules, enum path_rule_kind kind, char *pa
 
 void path_rules_add_literal(struct path_rules *rules, enum path_rule_kind kind, const char *path)
 {
-	path_rules_add(rules, kind, rule_pattern_for(path));
+	path_rules_add(rules, kind, pattern_escape(path));
 }
 
 void path_rules_release(struct path_rules *rules)
@@ -21,31 +21,6 @@ void path_rules_release(struct path_rules *rules)
 		free_pointer(&rules->items[i].pattern);
 	free(rules->items);
 	*rules = (struct path_rules){ 0 };
-}
-
-char *pattern_unescape(const char *pattern)
-{
-	char *path = xalloc(strlen(pattern) + 1);
-
-	for (char *out = path; *pattern; *out++ = *pattern++)
-		if (pattern[0] == '\\' && pattern[1])
-			pattern++;
-	return path;
-}
-
-const char *pattern_wild_part(const char *pattern)
-{
-	const char *component = pattern;
-
-	for (const char *at = pattern; *at; at++) {
-		if (*at == '/')
-			component = at + 1;
-		else if (strchr("*?[", *at))
-			return component;
-		else if (at[0] == '\\' && at[1] && at[1] != '/')
-			at++;
-	}
-	return NULL;
 }
 
 static const char *next_component(const char *path)

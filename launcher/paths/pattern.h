@@ -17,11 +17,5 @@ void path_rules_add(struct path_rules *rules, enum path_rule_kind kind, char *pa
 void path_rules_add_literal(struct path_rules *rules, enum path_rule_kind kind, const char *path);
 void path_rules_release(struct path_rules *rules);
 
-/* The way back from rule_pattern_for(). The caller frees the result. */
-char *pattern_unescape(const char *pattern);
-
-/* Where the first component with a wildcard starts. NULL if there is none. */
-const char *pattern_wild_part(const char *pattern);
-
 /* An absolute path without empty components, "." or a trailing slash, to be freed. ".." stays. */
 char *path_tidy(const char *path);

@@ -4,8 +4,8 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/options.h"
 #include "launcher/paths/home.h"
 #include "launcher/paths/locate.h"
@@ -87,7 +87,7 @@ static int find_path(const struct origin *origin, const char *typed, char **resu
 static void add_below(struct path_rules *rules, enum path_rule_kind kind, const char *directory,
 		      const char *middle, const char *pattern)
 {
-	AUTO_FREE char *escaped = rule_pattern_for(directory);
+	AUTO_FREE char *escaped = pattern_escape(directory);
 	AUTO_FREE char *whole = xformat("%s/%s/%s", escaped, middle, pattern);
 
 	path_rules_add(rules, kind, path_tidy(whole));

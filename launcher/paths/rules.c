@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/paths/defaults.h"
 #include "launcher/paths/home.h"
 #include "launcher/paths/locate.h"

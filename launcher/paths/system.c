@@ -1,7 +1,7 @@
 /* What --own-files-only leaves of the base: software, and nothing about its users or services. */
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/paths/defaults.h"
 
 static const char *const software[] = {

@@ -6,7 +6,6 @@
 #include "common/escape.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/options/syntax.h"
 #include "launcher/paths/locate.h"
 #include "launcher/paths/pattern.h"
@@ -130,7 +129,7 @@ static bool is_among(const char *path, const struct strings *sorted)
 static void write_path(FILE *out, const char *option, const char *path, bool link_alone)
 {
 	AUTO_FREE char *head = xstrndup(path, strlen(path) - link_alone);
-	AUTO_FREE char *escaped = rule_pattern_for(head);
+	AUTO_FREE char *escaped = pattern_escape(head);
 	const char *last = path + strlen(head);
 	AUTO_FREE char *pattern =
 		link_alone ? xformat("%s[%s%s]", escaped, strchr("!^]\\", *last) ? "\\" : "", last)
@@ -153,7 +152,7 @@ static void write_changed(FILE *out, const struct options *options, const struct
 		write_path(out, "allow", path, is_link);
 		if (!is_link && locate_stat(&options->bases, path, &attributes) == 0 &&
 		    S_ISDIR(attributes.st_mode)) {
-			AUTO_FREE char *escaped = rule_pattern_for(path);
+			AUTO_FREE char *escaped = pattern_escape(path);
 			AUTO_FREE char *contents = path_join(escaped, "*");
 
 			write_setting(out, "hide", contents);

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <uthash.h>
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/pathmap.h"
 #include "common/scope.h"
 #include "common/units.h"
 
@@ -30,47 +30,18 @@ struct shared {
 	char ring[];
 };
 
-struct record {
-	UT_hash_handle hh;
-	char text[];
-};
-
 struct notices {
 	int fd;
 	struct shared *shared;
 	size_t size, capacity;
 
 	/* The server's: what it wrote since run number `run` began. */
-	struct record *written;
+	struct pathmap written;
 	uint64_t run;
 
 	/* A supervisor's: how things stood when its run began. */
 	uint64_t start, dropped, counts[KINDS];
 };
-
-/* False if the set has it already. */
-static bool set_add(struct record **set, const char *text)
-{
-	size_t length = strlen(text);
-	struct record *record;
-
-	HASH_FIND(hh, *set, text, length, record);
-	if (record)
-		return false;
-	record = xalloc(sizeof(*record) + length + 1);
-	memcpy(record->text, text, length + 1);
-	HASH_ADD_KEYPTR(hh, *set, record->text, length, record);
-	return true;
-}
-
-static void set_clear(struct record **set)
-{
-	struct record *next = *set;
-
-	HASH_CLEAR(hh, *set);
-	for (struct record *record; (record = next); free(record))
-		next = record->hh.next;
-}
 
 int notices_open(int fd, struct notices **result)
 {
@@ -111,7 +82,7 @@ void notices_free(struct notices *notices)
 {
 	if (!notices)
 		return;
-	set_clear(&notices->written);
+	pathmap_clear(&notices->written);
 	munmap(notices->shared, notices->size);
 	close_fd(&notices->fd);
 	free(notices);
@@ -127,12 +98,12 @@ void notices_record(void *context, enum union_notice notice, const char *base_pa
 
 	shared->counts[notice]++;
 	if (notices->run != run)
-		set_clear(&notices->written);
+		pathmap_clear(&notices->written);
 	notices->run = run;
 
 	if (end + size - shared->latest_start > notices->capacity) {
 		shared->dropped++;
-	} else if (set_add(&notices->written, text)) {
+	} else if (pathmap_add(&notices->written, text)) {
 		for (size_t i = 0; i < size; i++)
 			shared->ring[(end + i) % notices->capacity] = text[i];
 		shared->end = end + size;
@@ -161,7 +132,7 @@ bool notices_each(const struct notices *notices, enum union_notice notice, notic
 	const struct shared *shared = notices->shared;
 	size_t length = MIN(shared->end - notices->start, notices->capacity);
 	AUTO_FREE char *copy = xalloc(length + 1);
-	AUTO(set_clear) struct record *visited = NULL;
+	AUTO(pathmap_clear) struct pathmap visited = { 0 };
 
 	for (size_t i = 0; i < length; i++)
 		copy[i] = shared->ring[(notices->start + i) % notices->capacity];
@@ -169,7 +140,7 @@ bool notices_each(const struct notices *notices, enum union_notice notice, notic
 	if (shared->end - notices->start > notices->capacity)
 		return false;
 	for (const char *text = copy; text < copy + length; text += strlen(text) + 1)
-		if (text[0] == (char)('0' + notice) && set_add(&visited, text))
+		if (text[0] == (char)('0' + notice) && pathmap_add(&visited, text))
 			visit(context, text + 1);
 	return shared->dropped == notices->dropped;
 }

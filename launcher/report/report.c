@@ -4,23 +4,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "common/alloc.h"
 #include "common/error.h"
 #include "common/io.h"
 #include "common/scope.h"
 #include "launcher/report/tell.h"
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Standard output or error, if that is where `file` leads; or else -1. */
 static int standard_stream(const struct stat *file)
 {
-	struct stat stream;
-
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fstat(fd, &stream) == 0 && same_file(file, &stream))
+		if (is_open_as(fd, file))
 			return fd;
 	return -1;
 }
@@ -112,13 +106,10 @@ static int write_file(int fd, const char *path, teller *tell, const struct optio
 	if (!path)
 		return 0;
 
-	FILE *out = open_memstream(&text, &length);
-	if (!out)
-		abort();
-
+	FILE *out = memory_stream(&text, &length);
 	int rc = tell(out, options, outcome);
-	if (fclose(out) != 0)
-		abort();
+
+	memory_stream_close(out);
 	return rc < 0 ? rc : replace_contents(fd, path, text, length);
 }
 

@@ -5,8 +5,8 @@
 #include "common/scope.h"
 #include "common/units.h"
 #include "launcher/report/tell.h"
-#include "launcher/review/screen.h"
 #include "launcher/review/status.h"
+#include "launcher/screen.h"
 
 enum {
 	MOST_CHANGES = 10,

@@ -8,7 +8,6 @@
 #include "common/escape.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/paths/defaults.h"
 #include "launcher/report/tell.h"
 

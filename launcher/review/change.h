@@ -56,10 +56,10 @@ static inline bool adds_directory(const struct change *change)
 /* Whether `now` is a file with other hard links, in the jail or in the base. */
 static inline bool has_several_names(const struct change *change)
 {
-	bool same_file = change->was.st_ino == change->now.st_ino;
+	bool same_inode = change->was.st_ino == change->now.st_ino;
 
 	return !S_ISDIR(change->now.st_mode) &&
-	       (change->now.st_nlink > 1 || (same_file && change->was.st_nlink > 1));
+	       (change->now.st_nlink > 1 || (same_inode && change->was.st_nlink > 1));
 }
 
 /* What root makes anew is root's, which says nothing of who should own it on the host. */

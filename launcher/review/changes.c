@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/paths.h"
 #include "common/scope.h"
+#include "common/tree.h"
 #include "launcher/review/host.h"
 #include "launcher/review/links.h"
 
@@ -47,7 +48,7 @@ static int find_changes(struct changes *changes, bool flat)
 static int list(const struct jail_files *files, bool flat, struct changes **result)
 {
 	AUTO(changes_release) struct changes *changes = xalloc(sizeof(*changes));
-	int rc = directory_has_entries(files->upper_fd);
+	int rc = directory_has_entries(files->upper_fd, NULL);
 
 	if (rc < 0)
 		return fail(rc, "cannot read the upper layer");

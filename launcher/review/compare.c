@@ -4,8 +4,8 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/file.h"
 
 struct walk {
@@ -132,7 +132,7 @@ static int delete_original(struct walk *walk, const struct original *old, size_t
 static int delete_entries(struct walk *walk, const struct original *old, const struct touched *kept,
 			  size_t depth)
 {
-	AUTO(names_release) struct names names = { 0 };
+	AUTO(strings_release) struct strings names = { 0 };
 	int rc = names_gather(&names, union_each_name, walk->sides->base, old->node), stay = 0;
 
 	if (rc < 0)
@@ -187,7 +187,8 @@ static bool same_nodes(struct sides *sides, struct node *old, const struct stat 
 	    file_from_union(&after, sides->jail, new) < 0)
 		return S_ISDIR(was->st_mode) || (S_ISREG(was->st_mode) && was->st_size == 0);
 	return file_same_contents(&before, &after) &&
-	       ((!same_inode && after.xattr_count == 0) || file_same_xattrs(&before, &after));
+	       ((!same_inode && after.xattrs.length == 0) ||
+		xattr_set_equal(&before.xattrs, &after.xattrs));
 }
 
 bool compare_files(struct sides *sides, const char *path, const char *base_path)

@@ -4,6 +4,7 @@
 
 #include "common/alloc.h"
 #include "common/pathmap.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "launcher/review/file.h"

@@ -7,10 +7,9 @@
 #include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/patch.h"
-#include "launcher/review/screen.h"
 #include "launcher/review/selection.h"
+#include "launcher/screen.h"
 
 static void widen(char **dir, const char *path)
 {
@@ -137,7 +136,7 @@ static int print_change(const struct diffing *diffing, const struct change *chan
 	if (rc > 0 &&
 	    (change->was.st_uid != change->now.st_uid || change->was.st_gid != change->now.st_gid))
 		patch_remark(&diffing->style, new.name, "the owner changes");
-	else if (rc > 0 && !file_same_xattrs(&before, &after))
+	else if (rc > 0 && !xattr_set_equal(&before.xattrs, &after.xattrs))
 		patch_remark(&diffing->style, new.name, "the extended attributes change");
 	return rc < 0 ? rc : 0;
 }

@@ -1,70 +1,18 @@
 #include "launcher/review/file.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/xattr.h>
 
 #include "common/alloc.h"
 #include "common/io.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 
 enum {
 	COMPARE_CHUNK = 65536
 };
-
-/* A node of a union, or else a path. */
-struct xattr_source {
-	struct unionfs *fs;
-	struct node *node;
-	const char *path;
-};
-
-/* With no name, the list of names. */
-static ssize_t ask(const struct xattr_source *from, const char *name, char *answer, size_t size)
-{
-	if (from->fs)
-		return name ? union_getxattr(from->fs, from->node, name, answer, size)
-			    : union_listxattr(from->fs, from->node, answer, size);
-	return SYS(name ? lgetxattr(from->path, name, answer, size)
-			: llistxattr(from->path, answer, size));
-}
-
-static ssize_t fetch(const struct xattr_source *from, const char *name, char **answer)
-{
-	ssize_t size = ask(from, name, NULL, 0);
-
-	*answer = xalloc(size > 0 ? (size_t)size + 1 : 1);
-	return size > 0 ? ask(from, name, *answer, (size_t)size) : size;
-}
-
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct xattr *)a)->name, ((const struct xattr *)b)->name);
-}
-
-static int read_xattrs(struct file *file, const struct xattr_source *from)
-{
-	AUTO_FREE char *names = NULL;
-	ssize_t length = fetch(from, NULL, &names);
-
-	if (length < 0)
-		return length == -EOPNOTSUPP ? 0 : (int)length;
-	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
-		AUTO_FREE char *value = NULL;
-		ssize_t size = fetch(from, name, &value);
-
-		if (size < 0 && size != -ENODATA)
-			return (int)size;
-		if (size >= 0)
-			APPEND(file->xattrs, file->xattr_count,
-			       (struct xattr){ xstrdup(name), take_pointer(&value), (size_t)size });
-	}
-	if (file->xattr_count > 1)
-		qsort(file->xattrs, file->xattr_count, sizeof(*file->xattrs), by_name);
-	return 0;
-}
 
 /* The xattr calls take no directory descriptor, and the last component is not followed. */
 static char *xattr_path(int dir_fd, const char *name)
@@ -80,7 +28,7 @@ int file_from_union(struct file *file, struct unionfs *fs, struct node *node)
 		rc = file->fd = union_open_contents(fs, node);
 	else if (rc == 0 && S_ISLNK(file->attributes.st_mode))
 		rc = union_readlink(fs, node, &file->target);
-	return rc < 0 ? rc : read_xattrs(file, &(struct xattr_source){ .fs = fs, .node = node });
+	return rc < 0 ? rc : union_xattrs(fs, node, &file->xattrs);
 }
 
 int file_from_union_path(struct file *file, struct unionfs *fs, const char *path)
@@ -97,36 +45,16 @@ int file_from_host(struct file *file, int dir_fd, const char *name)
 	AUTO_FREE char *path = xattr_path(dir_fd, name);
 	int rc = handle < 0 ? handle : SYS(fstat(handle, &file->attributes));
 
-	if (rc == 0 && S_ISREG(file->attributes.st_mode)) {
+	if (rc == 0 && S_ISREG(file->attributes.st_mode))
 		rc = file->fd = SYS(open(fd_path(handle).text, O_RDONLY | O_CLOEXEC));
-	} else if (rc == 0 && S_ISLNK(file->attributes.st_mode)) {
-		file->target = xalloc(PATH_MAX + 1);
-		rc = (int)SYS(readlinkat(handle, "", file->target, PATH_MAX));
-	}
-	return rc < 0 ? rc : read_xattrs(file, &(struct xattr_source){ .path = path });
-}
-
-void file_filter_xattrs(struct file *file, bool (*keep)(const char *name))
-{
-	size_t count = file->xattr_count;
-
-	file->xattr_count = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct xattr xattr = file->xattrs[i];
-
-		if (keep && keep(xattr.name)) {
-			file->xattrs[file->xattr_count++] = xattr;
-		} else {
-			free(xattr.name);
-			free(xattr.value);
-		}
-	}
+	else if (rc == 0 && S_ISLNK(file->attributes.st_mode))
+		rc = read_link_at(handle, "", &file->target);
+	return rc < 0 ? rc : xattr_set_read(path, &file->xattrs);
 }
 
 void file_release(struct file *file)
 {
-	file_filter_xattrs(file, NULL);
-	free(take_pointer(&file->xattrs));
+	xattr_set_release(&file->xattrs);
 	free(take_pointer(&file->target));
 	close_fd(&file->fd);
 }
@@ -173,28 +101,6 @@ bool file_same_contents(const struct file *a, const struct file *b)
 	return a->attributes.st_rdev == b->attributes.st_rdev;
 }
 
-bool file_same_xattrs(const struct file *a, const struct file *b)
-{
-	if (a->xattr_count != b->xattr_count)
-		return false;
-	for (size_t i = 0; i < a->xattr_count; i++) {
-		const struct xattr *ours = &a->xattrs[i], *theirs = &b->xattrs[i];
-
-		if (strcmp(ours->name, theirs->name) != 0 || ours->size != theirs->size ||
-		    memcmp(ours->value, theirs->value, ours->size) != 0)
-			return false;
-	}
-	return true;
-}
-
-bool file_has_xattr(const struct file *file, const char *name)
-{
-	for (size_t i = 0; i < file->xattr_count; i++)
-		if (strcmp(file->xattrs[i].name, name) == 0)
-			return true;
-	return false;
-}
-
 bool xattr_is_harmless(const char *name)
 {
 	static const char user[] = "user.", acl[] = "system.posix_acl_";
@@ -221,12 +127,13 @@ int file_create(const struct file *file, int dir_fd, const char *name)
 
 static int write_xattrs(const struct file *file, const char *path)
 {
-	for (size_t i = 0; i < file->xattr_count; i++) {
-		const struct xattr *xattr = &file->xattrs[i];
-		int rc = SYS(lsetxattr(path, xattr->name, xattr->value, xattr->size, 0));
+	struct xattr xattr;
+
+	for (size_t at = 0; xattr_next(&file->xattrs, &at, &xattr);) {
+		int rc = SYS(lsetxattr(path, xattr.name, xattr.value, xattr.size, 0));
 
 		/* As with cp -a, neither a filesystem that has none nor a label stops the copy. */
-		if (rc < 0 && rc != -EOPNOTSUPP && xattr_is_harmless(xattr->name))
+		if (rc < 0 && rc != -EOPNOTSUPP && xattr_is_harmless(xattr.name))
 			return rc;
 	}
 	return 0;
@@ -235,12 +142,13 @@ static int write_xattrs(const struct file *file, const char *path)
 int file_apply_xattrs(const struct file *file, int dir_fd, const char *name)
 {
 	AUTO_FREE char *path = xattr_path(dir_fd, name);
-	AUTO_FILE(present);
-	int rc = read_xattrs(&present, &(struct xattr_source){ .path = path });
+	AUTO_XATTRS struct xattr_set present = { 0 };
+	int rc = xattr_set_read(path, &present);
+	struct xattr xattr;
 
-	file_filter_xattrs(&present, xattr_is_harmless);
-	for (size_t i = 0; rc == 0 && i < present.xattr_count; i++)
-		rc = SYS(lremovexattr(path, present.xattrs[i].name));
+	xattr_set_filter(&present, xattr_is_harmless);
+	for (size_t at = 0; rc == 0 && xattr_next(&present, &at, &xattr);)
+		rc = SYS(lremovexattr(path, xattr.name));
 	return rc < 0 ? rc : write_xattrs(file, path);
 }
 

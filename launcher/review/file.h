@@ -7,20 +7,13 @@
 
 #include "unionfuse/union.h"
 
-struct xattr {
-	char *name, *value;
-	size_t size;
-};
-
 struct file {
 	struct stat attributes;
 	/* A regular file's contents, or -1. */
 	int fd;
 	/* A symbolic link's, or NULL. */
 	char *target;
-	/* Sorted by name. */
-	struct xattr *xattrs;
-	size_t xattr_count;
+	struct xattr_set xattrs;
 };
 
 #define AUTO_FILE(name) AUTO(file_release) struct file name = { .fd = -1 }
@@ -33,15 +26,9 @@ void file_release(struct file *file);
 
 /* The type, and the bytes, target or device number. What cannot be read counts as different. */
 bool file_same_contents(const struct file *a, const struct file *b);
-bool file_same_xattrs(const struct file *a, const struct file *b);
-
-bool file_has_xattr(const struct file *file, const char *name);
 
 /* Whether an attribute is plain data or an ACL, and not one that the kernel grants power by. */
 bool xattr_is_harmless(const char *name);
-
-/* Keep the attributes that `keep` accepts, or with NULL none. */
-void file_filter_xattrs(struct file *file, bool (*keep)(const char *name));
 
 /* Make a new file of this type and contents, which only we can reach. */
 int file_create(const struct file *file, int dir_fd, const char *name);

@@ -87,15 +87,3 @@ bool untouched_since(const struct stamp *stamp, const struct stat *attributes)
 	return same_version(stamp, attributes) &&
 	       (S_ISDIR(stamp->mode) || stamp_of(attributes).ctime == stamp->ctime);
 }
-
-static int stop_at_first(void *context, const struct dirent64 *entry)
-{
-	(void)context;
-	(void)entry;
-	return 1;
-}
-
-int directory_has_entries(int dir_fd)
-{
-	return scan_directory(dir_fd, stop_at_first, NULL);
-}

@@ -48,6 +48,3 @@ bool same_version(const struct stamp *stamp, const struct stat *attributes);
 
 /* The same, and for all but a directory with the same ctime too. */
 bool untouched_since(const struct stamp *stamp, const struct stat *attributes);
-
-/* 1 if it has any, 0 if it is empty. */
-int directory_has_entries(int dir_fd);

@@ -10,13 +10,11 @@
 #include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/changes.h"
 #include "launcher/review/file.h"
 #include "launcher/review/library.h"
-#include "launcher/review/screen.h"
-
-#define WHITEOUT_PREFIX ".wh."
+#include "launcher/screen.h"
+#include "unionfuse/whiteout.h"
 
 /* clang-format off */
 #define FUNCTIONS(X, v)                                                                            \
@@ -93,6 +91,7 @@ static int write_entry(struct layer *layer, const char *path, const struct file 
 					 .st_size = has_contents ? found->st_size : 0,
 					 .st_mtime = layer->time };
 	struct archive_entry *entry = lib.archive_entry_clear(layer->entry);
+	struct xattr xattr;
 
 	lib.archive_entry_copy_stat(entry, &attributes);
 	lib.archive_entry_unset_atime(entry);
@@ -102,9 +101,8 @@ static int write_entry(struct layer *layer, const char *path, const struct file 
 		lib.archive_entry_copy_hardlink(entry, link_to + 1);
 	else if (file->target)
 		lib.archive_entry_copy_symlink(entry, file->target);
-	for (size_t i = 0; i < file->xattr_count; i++)
-		lib.archive_entry_xattr_add_entry(entry, file->xattrs[i].name,
-						  file->xattrs[i].value, file->xattrs[i].size);
+	for (size_t at = 0; xattr_next(&file->xattrs, &at, &xattr);)
+		lib.archive_entry_xattr_add_entry(entry, xattr.name, xattr.value, xattr.size);
 	/* A warning says that a name is not UTF-8, and has been stored as bytes. */
 	if (lib.archive_write_header(layer->archive, entry) < ARCHIVE_WARN)
 		return archive_failure(layer);
@@ -123,7 +121,7 @@ static int write_file(struct layer *layer, const char *path, const char *link_to
 		return fail(rc, "cannot read %s in the jail", path);
 	if (S_ISDIR(file.attributes.st_mode))
 		pathmap_add(&layer->directories, path);
-	file_filter_xattrs(&file, belongs_in_image);
+	xattr_set_filter(&file.xattrs, belongs_in_image);
 	return write_entry(layer, path, &file, link_to);
 }
 

@@ -2,7 +2,6 @@
 
 #include "common/alloc.h"
 #include "common/paths.h"
-#include "common/tree.h"
 
 void moves_add(struct moves *moves, char *from, char *to)
 {

@@ -10,7 +10,7 @@
 #include "common/scope.h"
 #include "common/units.h"
 #include "launcher/review/delta.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 /* A larger file is not read, and counts as binary. */
 #define MAX_COMPARED (128 * MIB)
@@ -27,17 +27,7 @@ static void bytes_release(struct bytes *bytes)
 
 static FILE *open_bytes(struct bytes *bytes)
 {
-	FILE *stream = open_memstream(&bytes->data, &bytes->length);
-
-	if (!stream)
-		abort();
-	return stream;
-}
-
-static void close_bytes(FILE *stream)
-{
-	if (fclose(stream) != 0)
-		abort();
+	return memory_stream(&bytes->data, &bytes->length);
 }
 
 /* As git quotes names: in double quotes, with octal escapes. */
@@ -58,7 +48,7 @@ static char *quote(const char *prefix, const char *name)
 			fprintf(out, *at < ' ' || *at > '~' ? "\\%03o" : "%c", *at);
 	}
 	fputc('"', out);
-	close_bytes(out);
+	memory_stream_close(out);
 	return quoted.data;
 }
 
@@ -146,7 +136,7 @@ static bool is_safe_to_print(struct bytes hunks)
 	size_t excused = 0;
 
 	escape_to(out, hunks.data, hunks.length, ESCAPE_KEEP_LAYOUT);
-	close_bytes(out);
+	memory_stream_close(out);
 	for (size_t i = 0; i < hunks.length; i++) {
 		if (hunks.data[i] == '\f')
 			excused += strlen("\\x0c") - 1;
@@ -163,7 +153,7 @@ static int print_text(const struct patch_style *style, struct patch_side old, st
 	FILE *out = open_bytes(&hunks);
 	int rc = delta_print_hunks(out, before, after);
 
-	close_bytes(out);
+	memory_stream_close(out);
 	if (rc < 0)
 		return rc;
 	if (!style->for_terminal && !is_safe_to_print(hunks)) {

@@ -6,8 +6,7 @@
 #include "common/pathmap.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 char *path_into_jail(const struct view *view, const char *path)
 {
@@ -39,14 +38,14 @@ static char *interpret(const struct changes *changes, const struct pathmap *chan
 struct scope {
 	struct pathmap in_jail, in_base;
 	/* What the arguments mean. */
-	struct names named;
+	struct strings named;
 };
 
 static void scope_release(struct scope *scope)
 {
 	pathmap_clear(&scope->in_jail);
 	pathmap_clear(&scope->in_base);
-	names_release(&scope->named);
+	strings_release(&scope->named);
 }
 
 static void parse_scope(const struct changes *changes, char *const *arguments, size_t count,
@@ -115,13 +114,13 @@ bool *select_changes(const struct changes *changes, char *const *arguments, size
 }
 
 void select_paths(const struct changes *changes, char *const *arguments, size_t count,
-		  struct names *paths)
+		  struct strings *paths)
 {
 	AUTO(scope_release) struct scope scope = { 0 };
 	AUTO_FREE bool *selected = select_scope(changes, arguments, count, &scope);
 
 	*paths = scope.named;
-	scope.named = (struct names){ 0 };
+	scope.named = (struct strings){ 0 };
 	for (size_t i = 0; i < changes->count; i++) {
 		const struct change *change = &changes->items[i];
 

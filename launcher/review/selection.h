@@ -16,7 +16,7 @@ bool *select_changes(const struct changes *changes, char *const *arguments, size
  * select. The caller releases them.
  */
 void select_paths(const struct changes *changes, char *const *arguments, size_t count,
-		  struct names *paths);
+		  struct strings *paths);
 
 /* A path of the host's as the jail has it, if it lies in a base, or else as it is. To be freed. */
 char *path_into_jail(const struct view *view, const char *path);

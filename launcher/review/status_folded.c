@@ -5,11 +5,10 @@
 #include "common/escape.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "common/units.h"
 #include "launcher/review/risk.h"
-#include "launcher/review/screen.h"
 #include "launcher/review/status.h"
+#include "launcher/screen.h"
 
 enum {
 	/* A new or deleted tree with more entries than this is bulk, and takes one line. */

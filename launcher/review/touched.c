@@ -4,8 +4,8 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "launcher/review/host.h"
 
 enum {
@@ -38,7 +38,7 @@ int check_depth(size_t depth, const char *path)
 
 static int add_name(void *context, const char *name)
 {
-	struct names *names = context;
+	struct strings *names = context;
 
 	APPEND(names->items, names->count, xstrdup(name));
 	return 0;
@@ -50,20 +50,13 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-int names_gather(struct names *names, name_lister *list, struct unionfs *fs, struct node *dir)
+int names_gather(struct strings *names, name_lister *list, struct unionfs *fs, struct node *dir)
 {
 	int rc = list(fs, dir, add_name, names);
 
 	if (names->count > 1)
 		qsort(names->items, names->count, sizeof(*names->items), by_name);
 	return rc;
-}
-
-void names_release(struct names *names)
-{
-	while (names->count > 0)
-		free(names->items[--names->count]);
-	free(names->items);
 }
 
 bool touched_has_child(const struct touched *dir, const char *name)
@@ -93,7 +86,7 @@ static bool counts_as_copy(const struct gathering *gathering, const struct posit
 /* Add the untouched names of a directory that counts as copied, but none that a rule hid. */
 static int add_shown(struct sides *sides, struct touched *dir, const char *shows)
 {
-	AUTO(names_release) struct names all = { 0 };
+	AUTO(strings_release) struct strings all = { 0 };
 	const struct touched before = *dir;
 	int rc = names_gather(&all, union_each_name, sides->jail, dir->node);
 
@@ -141,7 +134,7 @@ static int gather_child(struct gathering *gathering, struct node *dir, struct to
 static int gather_children(struct gathering *gathering, struct touched *dir,
 			   const struct position *at)
 {
-	AUTO(names_release) struct names names = { 0 };
+	AUTO(strings_release) struct strings names = { 0 };
 	int rc = names_gather(&names, union_each_touched, gathering->sides->jail, dir->node);
 
 	for (size_t i = 0; i < names.count; i++)

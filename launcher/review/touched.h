@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/pathmap.h"
+#include "common/strings.h"
 #include "launcher/review/sides.h"
 
 struct touched {
@@ -43,11 +44,5 @@ bool touched_has_child(const struct touched *dir, const char *name);
 int check_depth(size_t depth, const char *path);
 
 /* The names that a union gives for a directory, sorted. */
-struct names {
-	char **items;
-	size_t count;
-};
-
 typedef int name_lister(struct unionfs *fs, struct node *dir, name_visitor *visit, void *context);
-int names_gather(struct names *names, name_lister *list, struct unionfs *fs, struct node *dir);
-void names_release(struct names *names);
+int names_gather(struct strings *names, name_lister *list, struct unionfs *fs, struct node *dir);

@@ -40,7 +40,7 @@ static void require(bool holds)
 /* Whatever --learn writes must read back as the same path. */
 static void check_round_trip(const char *word)
 {
-	AUTO_FREE char *pattern = rule_pattern_for(word), *quoted = policy_quote(pattern);
+	AUTO_FREE char *pattern = pattern_escape(word), *quoted = policy_quote(pattern);
 	AUTO_FREE char *line = xformat("show = %s # comment", quoted), *unquoted = NULL;
 
 	require(!pattern_wild_part(pattern) && !strpbrk(quoted, "\r\n"));

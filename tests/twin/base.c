@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/alloc.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "tests/twin/twin.h"

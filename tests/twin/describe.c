@@ -9,6 +9,7 @@
 #include "common/alloc.h"
 #include "common/escape.h"
 #include "common/io.h"
+#include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 #include "tests/twin/step.h"

@@ -5,6 +5,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/io.h"
 
 static int read_rule_link(void *context, const char *path, char **target)
 {

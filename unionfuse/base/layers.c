@@ -10,9 +10,9 @@
 #include "common/io.h"
 #include "common/tree.h"
 #include "unionfuse/inode_number.h"
+#include "unionfuse/whiteout.h"
 
-#define IMAGE_WHITEOUT ".wh."
-#define IMAGE_OPAQUE ".wh..wh..opq"
+#define IMAGE_OPAQUE RESERVED(".opq")
 
 static struct timespec time_of(struct statx_timestamp time)
 {
@@ -108,20 +108,9 @@ int layers_open(struct place *dir, unsigned layer, const char *name, struct base
 	return rc < 0 ? rc : take_fd(&fd);
 }
 
-int read_link_at(int dir_fd, const char *name, char **target)
-{
-	char buffer[PATH_MAX];
-	ssize_t length = SYS(readlinkat(dir_fd, name, buffer, sizeof(buffer)));
-
-	if (length < 0)
-		return (int)length;
-	*target = xstrndup(buffer, (size_t)length);
-	return 0;
-}
-
 static bool is_image_mark(const char *name)
 {
-	return strncmp(name, IMAGE_WHITEOUT, strlen(IMAGE_WHITEOUT)) == 0;
+	return strncmp(name, WHITEOUT_PREFIX, strlen(WHITEOUT_PREFIX)) == 0;
 }
 
 static bool is_whiteout_device(const struct stat *st)
@@ -131,7 +120,7 @@ static bool is_whiteout_device(const struct stat *st)
 
 static bool has_image_whiteout(int dir_fd, const char *name)
 {
-	AUTO_FREE char *mark = xformat(IMAGE_WHITEOUT "%s", name);
+	AUTO_FREE char *mark = xformat(WHITEOUT_PREFIX "%s", name);
 
 	return faccessat(dir_fd, mark, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
@@ -254,7 +243,7 @@ static int scan_entry(void *context, const struct dirent64 *raw)
 
 	if (scan->image_marks && is_image_mark(entry.name)) {
 		/* It hides the layers below, and not an entry beside it. */
-		entry.name += strlen(IMAGE_WHITEOUT);
+		entry.name += strlen(WHITEOUT_PREFIX);
 		entry.rank++;
 		entry.whiteout = true;
 	} else if ((entry.type == DT_UNKNOWN || (scan->image_marks && entry.type == DT_CHR)) &&

@@ -48,9 +48,6 @@ int layers_stat_open(struct place *dir, unsigned layer, const char *name, int fd
 /* Open a regular file for reading, and say which it is. -ESTALE if it is something else now. */
 int layers_open(struct place *dir, unsigned layer, const char *name, struct base_file *file);
 
-/* The caller frees the target. */
-int read_link_at(int dir_fd, const char *name, char **target);
-
 struct layer_entry {
 	const char *name;
 	uint64_t ino;

@@ -5,10 +5,8 @@
 #include <uthash.h>
 
 #include "common/alloc.h"
-#include "common/lexical.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 
 #define KIND(kind) (1U << (kind))
 #define SHOWING_KINDS (KIND(PATH_SHOW) | KIND(PATH_READ) | KIND(PATH_ALLOW))
@@ -40,35 +38,6 @@ struct compiler {
 	link_reader *read_link;
 	void *context;
 };
-
-/* The name that `component` stands for, or NULL if it has a wildcard. */
-static char *literal_of(const char *component)
-{
-	AUTO_FREE char *name = xstrdup(component);
-	char *out = name;
-
-	for (const char *at = component; *at; at++) {
-		if (strchr("*?[", *at))
-			return NULL;
-		if (*at == '\\' && at[1])
-			at++;
-		*out++ = *at;
-	}
-	*out = '\0';
-	return take_pointer(&name);
-}
-
-char *rule_pattern_for(const char *path)
-{
-	char *pattern = xalloc(2 * strlen(path) + 1), *out = pattern;
-
-	for (; *path; path++) {
-		if (strchr("*?[\\", *path))
-			*out++ = '\\';
-		*out++ = *path;
-	}
-	return pattern;
-}
 
 static struct pattern *child_in(struct pattern **table, const char *text, bool *added)
 {
@@ -107,7 +76,7 @@ static struct pattern *wildcard_child(struct pattern *parent, const char *compon
 static struct pattern *add_component(const struct compiler *compiler, struct pattern *parent,
 				     const char *component, char **path)
 {
-	AUTO_FREE char *name = literal_of(component);
+	AUTO_FREE char *name = pattern_wild_part(component) ? NULL : pattern_unescape(component);
 	AUTO_FREE char *parent_path = take_pointer(path);
 	bool added;
 
@@ -140,8 +109,8 @@ static void add_rule(const struct compiler *compiler, enum path_rule_kind kind, 
 			continue;
 
 		AUTO_FREE char *parent = path_parent(path);
-		AUTO_FREE char *destination = lexical_path(parent, at->link);
-		AUTO_FREE char *escaped = rule_pattern_for(destination);
+		AUTO_FREE char *destination = path_from(parent, at->link);
+		AUTO_FREE char *escaped = pattern_escape(destination);
 		followed = xformat("%s/%s", escaped, rest ? rest : "");
 		/* The way to a visible file must be visible. */
 		if (KIND(kind) & SHOWING_KINDS)

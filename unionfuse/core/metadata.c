@@ -4,7 +4,7 @@
 
 #include "common/alloc.h"
 #include "common/io.h"
-#include "common/tree.h"
+#include "common/paths.h"
 
 /* The mount gives every file its label, so a copy of the base's would only take room. */
 #define SELINUX_LABEL "security.selinux"

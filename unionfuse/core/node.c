@@ -99,15 +99,6 @@ bool node_is_at(const struct node *node, const struct node *dir, const char *nam
 	return !node->detached && node->parent == dir && strcmp(node->name, name) == 0;
 }
 
-void node_move(struct unionfs *fs, struct node *node, struct node *parent, const char *name)
-{
-	struct node *former = node->parent;
-
-	DL_DELETE(former->dir->children, node);
-	attach(node, parent, name);
-	node_drop(fs, former, 1);
-}
-
 void node_add_name(struct node *node, const struct node *dir, const char *name)
 {
 	size_t count = 0, size = strlen(name) + 1;
@@ -155,7 +146,7 @@ static void destroy(struct unionfs *fs, struct node *node)
 	free(node);
 }
 
-void node_drop(struct unionfs *fs, struct node *node, uint64_t references)
+static void node_drop(struct unionfs *fs, struct node *node, uint64_t references)
 {
 	while (node->parent && (node->references -= references) == 0) {
 		struct node *parent = node->parent;
@@ -164,6 +155,15 @@ void node_drop(struct unionfs *fs, struct node *node, uint64_t references)
 		node = parent;
 		references = 1;
 	}
+}
+
+void node_move(struct unionfs *fs, struct node *node, struct node *parent, const char *name)
+{
+	struct node *former = node->parent;
+
+	DL_DELETE(former->dir->children, node);
+	attach(node, parent, name);
+	node_drop(fs, former, 1);
 }
 
 void nodes_free(struct unionfs *fs)

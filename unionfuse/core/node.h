@@ -106,7 +106,6 @@ void node_add_name(struct node *node, const struct node *dir, const char *name);
 /* The name that it is at leads to it no more. */
 void node_detach(struct unionfs *fs, struct node *node);
 
-void node_drop(struct unionfs *fs, struct node *node, uint64_t references);
 void nodes_free(struct unionfs *fs);
 
 /* A reference that a scope gives back. */

@@ -4,6 +4,7 @@
 #include <utlist.h>
 
 #include "common/alloc.h"
+#include "common/strings.h"
 #include "unionfuse/core/attributes.h"
 #include "unionfuse/core/directory.h"
 #include "unionfuse/core/locate.h"
@@ -80,14 +81,9 @@ void refresh_from_now(struct unionfs *fs, struct node *dir)
 	dir->dir->polled_version = WITHOUT_LOCK(fs, version_of_place(place));
 }
 
-struct names {
-	char **items;
-	size_t count;
-};
-
 static int add_name(void *context, const struct layer_entry *entry)
 {
-	struct names *names = context;
+	struct strings *names = context;
 
 	APPEND(names->items, names->count, xstrdup(entry->name));
 	return 0;
@@ -98,7 +94,7 @@ void refresh_all(struct unionfs *fs, struct node *dir)
 	AUTO_PLACE struct place *place = place_hold(dir->dir->place);
 	uint32_t version = place ? WITHOUT_LOCK(fs, version_of_place(place)) : 1;
 	bool changed = !version || version != dir->dir->polled_version;
-	struct names names = { 0 };
+	AUTO(strings_release) struct strings names = { 0 };
 	struct node *child;
 
 	dir->dir->polled_version = version;
@@ -113,12 +109,10 @@ void refresh_all(struct unionfs *fs, struct node *dir)
 
 	for (size_t i = 0; i < names.count; i++) {
 		refresh_name(fs, dir, names.items[i], false);
-		free(names.items[i]);
 		/* At once: a name that is unknown now may have a mount on it a moment later. */
 		fs_leave(&fs);
 		fs_enter(fs);
 	}
-	free(names.items);
 	if (changed) {
 		directory_reread(dir);
 		fs_forget_later(fs, dir, NULL, NULL);

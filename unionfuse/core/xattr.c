@@ -77,7 +77,7 @@ bool union_just_lost_capabilities(struct unionfs *fs, struct node *node)
 	return lost;
 }
 
-static int shown_xattrs(struct unionfs *fs, struct node *node, struct xattr_set *set)
+int union_xattrs(struct unionfs *fs, struct node *node, struct xattr_set *set)
 {
 	LOCKED(fs);
 
@@ -99,7 +99,7 @@ ssize_t union_getxattr(struct unionfs *fs, struct node *node, const char *name, 
 	int rc = check_xattr_name(name);
 
 	if (rc == 0)
-		rc = shown_xattrs(fs, node, &set);
+		rc = union_xattrs(fs, node, &set);
 	if (rc < 0 || !xattr_find(&set, name, &xattr))
 		return rc < 0 ? rc : -ENODATA;
 	if (size > 0 && size < xattr.size)
@@ -112,7 +112,7 @@ ssize_t union_getxattr(struct unionfs *fs, struct node *node, const char *name, 
 ssize_t union_listxattr(struct unionfs *fs, struct node *node, char *names, size_t size)
 {
 	AUTO_XATTRS struct xattr_set set = { 0 };
-	int rc = shown_xattrs(fs, node, &set);
+	int rc = union_xattrs(fs, node, &set);
 	struct xattr xattr;
 	size_t length = 0;
 

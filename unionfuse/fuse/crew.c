@@ -127,8 +127,7 @@ static void lead(struct crew *crew, void *buffer)
 
 static void wait_briefly(struct crew *crew)
 {
-	uint64_t until = monotonic_now() + PATIENCE;
-	const struct timespec time = { (time_t)(until / SECOND), (long)(until % SECOND) };
+	const struct timespec time = timespec_of(monotonic_now() + PATIENCE);
 
 	while (!crew->urgent && !crew->ended &&
 	       pthread_cond_clockwait(&crew->standby_wake, &crew->lock, CLOCK_MONOTONIC, &time) ==

@@ -5,11 +5,9 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
-#include "common/lexical.h"
 #include "common/mount_table.h"
 #include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 
 struct search {
 	uint64_t mount_id;
@@ -26,7 +24,7 @@ static int find_mount(void *context, const struct mount_line *mount)
 
 	AUTO_FREE char *joined = xformat("%s/%s/%s", mount->device, mount->root,
 					 path_below(address->path, mount->point));
-	address->on_device = lexical_path("/", joined);
+	address->on_device = path_from("/", joined);
 	return 1;
 }
 

@@ -6,9 +6,9 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
-#include "common/io.h"
+#include "common/id_maps.h"
+#include "common/paths.h"
 #include "common/scope.h"
-#include "common/tree.h"
 #include "unionfuse/program/private_mount.h"
 
 /*
@@ -34,7 +34,7 @@ static void seal(struct layout *layout, const struct address *lower, const struc
 		return;
 
 	AUTO_FREE char *path = path_join("/", below);
-	char *pattern = rule_pattern_for(path);
+	char *pattern = pattern_escape(path);
 	APPEND(layout->patterns, layout->pattern_count, pattern);
 	APPEND(layout->rules, layout->rule_count, (struct path_rule){ PATH_SEAL, pattern });
 }
@@ -93,16 +93,10 @@ static int open_upper(const struct arguments *arguments, struct layout *layout)
 /* The kernel refuses to change a file whose owner is not mapped, before we hear of it. */
 static bool one_id_is_mapped(void)
 {
-	AUTO_FREE char *map = NULL;
-	unsigned long count = 0;
+	AUTO(id_ranges_release) struct id_ranges own = { 0 };
 
-	if (read_file_at(AT_FDCWD, "/proc/self/uid_map", 65536, &map) < 0)
-		return false;
-
-	char *at = map;
-	for (int field = 0; field < 3; field++)
-		count = strtoul(at, &at, 10);
-	return count == 1 && strcmp(at, "\n") == 0;
+	return id_ranges_read("/proc/self/uid_map", &own) == 0 && own.count == 1 &&
+	       own.items[0].count == 1;
 }
 
 int layout_open(const struct arguments *arguments, struct layout *layout)

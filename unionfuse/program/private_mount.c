@@ -6,8 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "common/alloc.h"
-#include "common/io.h"
+#include "common/id_maps.h"
 #include "common/mounts.h"
 #include "common/scope.h"
 
@@ -26,18 +25,8 @@ static int make(const struct order *order)
 
 static int make_in_namespace(const struct order *order, int result_fd)
 {
-	AUTO_FREE char *uid_map = xformat("%u %u 1", geteuid(), geteuid());
-	AUTO_FREE char *gid_map = xformat("%u %u 1", getegid(), getegid());
-	int rc = SYS(unshare(CLONE_NEWUSER | CLONE_NEWNS));
+	AUTO_CLOSE int fd = unshare_as_self(CLONE_NEWNS) ?: make(order);
 
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/setgroups", "deny");
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/uid_map", uid_map);
-	if (rc == 0)
-		rc = write_file_at(AT_FDCWD, "/proc/self/gid_map", gid_map);
-
-	AUTO_CLOSE int fd = rc < 0 ? rc : make(order);
 	return fd < 0 ? fd : SYS(dup3(fd, result_fd, O_CLOEXEC));
 }
 

@@ -137,16 +137,9 @@ int upper_open(const struct union_config *config, struct upper *upper)
 	return rc;
 }
 
-static int found_one(void *context, const struct dirent64 *entry)
-{
-	return !context || strcmp(entry->d_name, context) != 0;
-}
-
 bool upper_is_used(const struct upper *upper)
 {
-	static char except[] = BOOKKEEPING;
-
-	return upper->fd >= 0 && scan_directory(upper->fd, found_one, except) != 0;
+	return upper->fd >= 0 && directory_has_entries(upper->fd, BOOKKEEPING) != 0;
 }
 
 /* Whether the records say no more than which base file each copy came from. */
@@ -156,7 +149,7 @@ static bool is_plain(const struct upper *upper)
 		if (is_shared(at) || at->facts.mode != stored_mode(at->facts.mode) ||
 		    at->facts.uid != upper->uid || at->facts.gid != upper->gid)
 			return false;
-	return scan_directory(upper->extra_fd, found_one, NULL) == 0;
+	return directory_has_entries(upper->extra_fd, NULL) == 0;
 }
 
 void upper_close(struct upper *upper)

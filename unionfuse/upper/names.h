@@ -8,8 +8,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#define WHITEOUT_PREFIX ".wh."
-#define RESERVED(name) WHITEOUT_PREFIX WHITEOUT_PREFIX name
+#include "unionfuse/whiteout.h"
 
 #define ESCAPED_ENTRIES RESERVED("names")
 #define ESCAPED_WHITEOUTS RESERVED("gone")

@@ -46,27 +46,15 @@ static int add_up(void *total, int dir_fd, const char *name, bool is_directory)
 	return 0;
 }
 
-struct census {
-	int fd;
-	int64_t total;
-};
-
-static int add_up_tree(void *context, const struct dirent64 *entry)
-{
-	struct census *census = context;
-
-	return walk_tree(census->fd, entry->d_name, add_up, &census->total);
-}
-
 int space_measure(struct space *space)
 {
-	struct census census = { space->fd, 0 };
+	int64_t total = 0;
 
 	if (space->measured)
 		return 0;
 
-	int rc = scan_directory(space->fd, add_up_tree, &census);
-	space->used = census.total;
+	int rc = walk_contents(space->fd, add_up, &total);
+	space->used = total;
 	space->measured = rc == 0;
 	return rc;
 }

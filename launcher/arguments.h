@@ -1,4 +1,4 @@
-/* The command line of a command that reviews a jail. One table gives its parser and its --help. */
+/* The command line of all but `run` and `start`. One table gives its parser and its --help. */
 #pragma once
 
 #include <stddef.h>

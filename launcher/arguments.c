@@ -1,4 +1,4 @@
-#include "launcher/review/arguments.h"
+#include "launcher/arguments.h"
 
 #include <getopt.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "launcher/review/screen.h"
+#include "launcher/screen.h"
 
 #include <stdarg.h>
 #include <string.h>
