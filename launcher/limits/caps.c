@@ -63,7 +63,8 @@ int caps_for_stored_upper(const struct limits *limits, int upper_fd, uint64_t *b
 		return 0;
 	if (fstatvfs(upper_fd, &disk) < 0)
 		return fail(negative_errno(), "cannot measure the disk that holds the jail");
-	/* Never 0, which would lift the cap when the disk is full. */
-	*bytes = MAX(disk.f_bavail * disk.f_frsize / 2, 1);
+	/* One that has no size, such as ramfs, is memory. 0 would lift the cap on a full disk. */
+	*bytes = disk.f_blocks == 0 ? caps_for_upper(limits).bytes
+				    : MAX(disk.f_bavail * disk.f_frsize / 2, 1);
 	return 0;
 }
