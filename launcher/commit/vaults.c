@@ -7,6 +7,7 @@
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
+#include "launcher/commit/sidecars.h"
 #include "launcher/review/copy.h"
 #include "launcher/review/file.h"
 #include "launcher/screen.h"
@@ -86,12 +87,13 @@ static int remove_from_host(struct transaction *transaction, const struct vault 
 }
 
 /* A whole copy on disk in a new directory, whose descriptor is the result. */
-static int copy_vault(const struct vault *vault, int dir_fd, const char *name)
+static int copy_vault(const struct vault *vault, int dir_fd, const char *name,
+		      int (*complete)(int vault, int copy))
 {
 	int rc = dir_fd < 0 ? dir_fd : remove_tree(dir_fd, name);
 	AUTO_CLOSE int copy = rc < 0 ? rc : make_bare_directory(dir_fd, name);
 
-	rc = copy < 0 ? copy : copy_tree(vault->fd, copy) ?: SYS(syncfs(copy));
+	rc = copy < 0 ? copy : copy_tree(vault->fd, copy) ?: complete(vault->fd, copy) ?: SYS(syncfs(copy));
 	if (rc < 0 && copy >= 0)
 		remove_tree(dir_fd, name);
 	return rc < 0 ? rc : take_fd(&copy);
@@ -102,7 +104,7 @@ static int stow(struct transaction *transaction, const struct vault *vault)
 	int dir = transaction->dir_fd;
 
 	if (!is_stowed(transaction, vault)) {
-		AUTO_CLOSE int copy = copy_vault(vault, dir, SCRAP);
+		AUTO_CLOSE int copy = copy_vault(vault, dir, SCRAP, sidecars_write);
 		int rc = copy < 0 ? copy : SYS(renameat(dir, SCRAP, dir, path_name(vault->path)));
 
 		if (rc < 0 || (rc = SYS(fsync(dir))) < 0)
@@ -127,7 +129,8 @@ static int fetch(struct transaction *transaction, const struct vault *vault)
 {
 	const char *name = path_name(vault->path);
 	int dir = transaction->dir_fd;
-	AUTO_CLOSE int copy = copy_vault(vault, host_directory(transaction, vault), name);
+	AUTO_CLOSE int copy =
+		copy_vault(vault, host_directory(transaction, vault), name, sidecars_apply);
 	int rc = copy < 0 ? copy : remove_tree(dir, SCRAP);
 
 	if (rc == 0)

@@ -326,3 +326,27 @@ two_filesystems() {
 root_test_a_commit_spans_filesystems_and_leaves_nothing_on_them() {
 	as_each two_filesystems
 }
+
+store_without_xattrs_setup() {
+	mkdir ../store
+	mount -t ramfs store ../store
+}
+
+store_without_xattrs() {
+	export UNIONJAIL_HOME=$T/store
+	echo old | tee edited deleted >/dev/null
+	mkdir dir
+	setfattr -n user.note -v kept edited deleted dir
+	chmod 444 deleted
+	local before
+	before=$(snapshot .; getfattr -d deleted dir edited)
+	jailed 'echo jail >edited; rm -rf deleted dir'
+	unionjail commit j
+	same "$(ls -A)" edited
+	unionjail undo j
+	same "$(snapshot .; getfattr -d deleted dir edited)" "$before"
+}
+
+root_test_undo_returns_attributes_that_the_stores_filesystem_cannot_hold() {
+	as_each store_without_xattrs
+}
