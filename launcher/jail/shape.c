@@ -5,6 +5,7 @@
 
 #include "common/alloc.h"
 #include "common/error.h"
+#include "common/pathmap.h"
 #include "common/scope.h"
 #include "launcher/paths/locate.h"
 #include "launcher/records.h"
@@ -100,6 +101,11 @@ static int differs(const struct jail_plan *plan, const char *option, const char 
 	return -EINVAL;
 }
 
+static char *rule_key(const struct path_rule *rule)
+{
+	return xformat("%d%s", rule->kind, rule->pattern);
+}
+
 static int check_rules(const struct jail_plan *plan)
 {
 	static const char *const wording[] = {
@@ -108,19 +114,20 @@ static int check_rules(const struct jail_plan *plan)
 		[PATH_SEAL] = "--hide ", [PATH_READ_ONLY] = "--read-only ",
 	};
 	const struct view *started = &plan->store->view;
+	AUTO(pathmap_clear) struct pathmap in_force = { 0 };
 
+	for (size_t i = 0; i < started->rule_count; i++) {
+		AUTO_FREE char *key = rule_key(&started->rules[i]);
+
+		pathmap_add(&in_force, key);
+	}
 	for (size_t i = 0; i < plan->rules.count; i++) {
 		const struct path_rule *rule = &plan->rules.items[i];
-		size_t j = 0;
-
+		AUTO_FREE char *key = rule_key(rule);
 		/* The user's rules come first. Of ours, only those that hide are a promise. */
-		if (i >= plan->options.path_rule_count && rule->kind != PATH_HIDE)
-			continue;
-		while (j < started->rule_count &&
-		       (started->rules[j].kind != rule->kind ||
-			strcmp(started->rules[j].pattern, rule->pattern) != 0))
-			j++;
-		if (j == started->rule_count)
+		bool needed = i < plan->options.path_rule_count || rule->kind == PATH_HIDE;
+
+		if (needed && !pathmap_get(&in_force, key))
 			return differs(plan, wording[rule->kind], rule->pattern);
 	}
 	return 0;
