@@ -27,7 +27,8 @@ static unsigned reasons_to_look(const struct tracer_config *config, const struct
 
 	if (ruling->traced)
 		stops |= STOP_TO_LOG;
-	if (config->learn)
+	/* No list needs to name these. */
+	if (config->learn && !(syscall->traits & (SPARED | BENIGN)))
 		stops |= STOP_TO_LEARN;
 	if (config->watch && syscall->family == FAMILY_EXEC)
 		stops |= STOP_FOR_PROGRAM;

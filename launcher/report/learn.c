@@ -15,12 +15,6 @@ enum {
 	LINE_WIDTH = 90
 };
 
-/* Whether a run makes these depends on timing, on the heap's layout or on chance. */
-static const char *const incidental_calls[] = {
-	"brk",	"exit",	  "exit_group", "futex",	   "getrandom",	   "madvise",
-	"mmap", "mremap", "munmap",	"restart_syscall", "rt_sigreturn",
-};
-
 static void write_setting(FILE *out, const char *option, const char *value)
 {
 	AUTO_FREE char *quoted = policy_quote(value);
@@ -95,8 +89,6 @@ static void write_calls(FILE *out, const struct tally *used)
 	      "# With \"=\" a name does not stand for the other calls that do the same job.\n",
 	      out);
 	write_names(out, names, used->count);
-	fputs("# Calls that the same program makes in one run and not in the next.\n", out);
-	write_names(out, incidental_calls, ARRAY_SIZE(incidental_calls));
 }
 
 static void collect(void *context, const char *path)
