@@ -21,9 +21,7 @@ struct transaction {
 
 #define AUTO_TRANSACTION(name)                                                                     \
 	AUTO(transaction_close)                                                                    \
-	struct transaction name = { .dir_fd = -1,                                                  \
-				    .flag_fd = -1,                                                 \
-				    .host = { .root_fd = -1, .dir_fd = -1 } }
+	struct transaction name = { .dir_fd = -1, .flag_fd = -1, .host = { .root_fd = -1 } }
 
 /* All record the error. This one opens the base, and refuses one that cannot be committed to. */
 int transaction_open(struct transaction *transaction, const struct stored *jail);

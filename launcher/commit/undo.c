@@ -115,8 +115,10 @@ static void inspect_result(struct inspection *inspection, size_t index)
 	if (!brings_new(step) || !S_ISDIR(found.st_mode))
 		return;
 
-	AUTO_CLOSE int dir =
-		open_beneath(inspection->host->dir_fd, path_name(step->path), O_PATH | O_DIRECTORY);
+	const char *name;
+	int parent = host_parent(inspection->host, step->path, &name);
+	AUTO_CLOSE int dir = parent < 0 ? parent : open_beneath(parent, name, O_PATH | O_DIRECTORY);
+
 	inspection->listing = index;
 	if (dir >= 0)
 		scan_directory(dir, inspect_entry, inspection);

@@ -52,7 +52,8 @@ static int copy_entry(struct copying *copying, char *path)
 	const char *name, *first_name;
 	struct stat found;
 	int rc = host_stat(&copying->from, path, &found);
-	int from = copying->from.dir_fd, to = rc < 0 ? rc : host_parent(&copying->to, path, &name);
+	int from = rc < 0 ? rc : host_parent(&copying->from, path, &name);
+	int to = from < 0 ? from : host_parent(&copying->to, path, &name);
 
 	if (to < 0)
 		return to;
@@ -79,8 +80,9 @@ static int dress_directory(struct copying *copying, const char *path)
 	if (rc < 0 || !S_ISDIR(dir.attributes.st_mode))
 		return rc;
 
-	int to = host_parent(&copying->to, path, &name);
-	rc = to < 0 ? to : file_from_host(&dir, copying->from.dir_fd, name);
+	int from = host_parent(&copying->from, path, &name);
+	int to = from < 0 ? from : host_parent(&copying->to, path, &name);
+	rc = to < 0 ? to : file_from_host(&dir, from, name);
 	return rc < 0 ? rc : file_dress(&dir, to, name);
 }
 

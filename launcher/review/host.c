@@ -4,38 +4,59 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
+#include "common/alloc.h"
 #include "common/paths.h"
 #include "common/scope.h"
 #include "common/tree.h"
 
 struct host host_at(int root_fd)
 {
-	return (struct host){ .root_fd = root_fd, .dir_fd = -1 };
+	return (struct host){ .root_fd = root_fd };
+}
+
+static void leave_directory(struct host *host)
+{
+	struct open_directory *last = &host->trail[--host->depth];
+
+	free(last->path);
+	close_fd(&last->fd);
 }
 
 void host_release(struct host *host)
 {
-	free(take_pointer(&host->dir));
-	close_fd(&host->dir_fd);
+	while (host->depth > 0)
+		leave_directory(host);
+}
+
+/* One step towards `dir` from the last open directory, or all of the way if the trail is full. */
+static int descend(struct host *host, const char *dir)
+{
+	const struct open_directory *last = host->depth ? &host->trail[host->depth - 1] : NULL;
+	const char *rest = path_below(dir, last ? last->path : "/");
+	const char *end = strchrnul(rest, host->depth + 1 < MOST_OPEN_DIRECTORIES ? '/' : '\0');
+	AUTO_FREE char *path = xstrndup(dir, (size_t)(end - dir));
+	int fd = open_beneath(last ? last->fd : host->root_fd, path + (rest - dir),
+			      O_PATH | O_DIRECTORY);
+
+	if (fd < 0)
+		return fd == -ELOOP || fd == -ENOTDIR ? -ENOENT : fd;
+	if (host->depth == MOST_OPEN_DIRECTORIES)
+		leave_directory(host);
+	host->trail[host->depth++] = (struct open_directory){ take_pointer(&path), fd };
+	return 0;
 }
 
 int host_parent(struct host *host, const char *path, const char **name)
 {
 	AUTO_FREE char *dir = path_parent(path);
+	int rc = 0;
 
 	*name = path[1] ? path_name(path) : ".";
-	if (host->dir && strcmp(dir, host->dir) == 0)
-		return host->dir_fd;
-
-	bool below = host->dir && path_within(dir, host->dir);
-	int fd = open_beneath(below ? host->dir_fd : host->root_fd,
-			      below ? path_below(dir, host->dir) : dir, O_PATH | O_DIRECTORY);
-	if (fd < 0)
-		return fd == -ELOOP || fd == -ENOTDIR ? -ENOENT : fd;
-	host_release(host);
-	host->dir = take_pointer(&dir);
-	host->dir_fd = fd;
-	return fd;
+	while (host->depth > 0 && !path_within(dir, host->trail[host->depth - 1].path))
+		leave_directory(host);
+	while (rc == 0 && (host->depth == 0 || strcmp(dir, host->trail[host->depth - 1].path) != 0))
+		rc = descend(host, dir);
+	return rc < 0 ? rc : host->trail[host->depth - 1].fd;
 }
 
 int host_stat(struct host *host, const char *path, struct stat *attributes)

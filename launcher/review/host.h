@@ -2,17 +2,26 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
 #include "unionfuse/ledger.h"
 
-/* Paths come in tree order, so one open directory saves nearly every walk. */
+enum {
+	MOST_OPEN_DIRECTORIES = 32
+};
+
+/* Paths come in tree order, so the open directories above the last one save nearly every walk. */
 struct host {
 	/* Borrowed. */
 	int root_fd;
-	char *dir;
-	int dir_fd;
+	/* Each lies within the one before it. */
+	struct open_directory {
+		char *path;
+		int fd;
+	} trail[MOST_OPEN_DIRECTORIES];
+	size_t depth;
 };
 
 struct host host_at(int root_fd);

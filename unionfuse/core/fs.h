@@ -44,6 +44,8 @@ struct unionfs {
 	struct base base;
 	struct upper upper;
 	struct node *root, *nodes;
+	/* The directory in which union_resolve() last looked, with a reference. */
+	struct node *trail_end;
 	struct watchlist watchlist;
 	struct prefetch prefetch;
 	struct cache_hooks hooks;

@@ -333,26 +333,3 @@ int union_lookup(struct unionfs *fs, struct node *dir, const char *name, struct 
 		*attributes = entry.attributes;
 	return 0;
 }
-
-int union_resolve(struct unionfs *fs, const char *path, struct node **result,
-		  struct stat *attributes)
-{
-	AUTO_FREE char *copy = xstrdup(path);
-	struct node *at = fs->root;
-	char *rest = copy, *name;
-	int rc = 0;
-
-	while (rc == 0 && (name = strsep(&rest, "/"))) {
-		struct node *dir = at;
-
-		if (!name[0])
-			continue;
-		rc = union_lookup(fs, dir, name, &at, attributes);
-		union_forget(fs, dir, 1);
-	}
-	if (rc == 0 && at == fs->root && attributes)
-		rc = union_getattr(fs, at, attributes);
-	if (rc == 0)
-		*result = at;
-	return rc;
-}
