@@ -62,3 +62,29 @@ A /tool"
 	same "$(cat base/edited)" upper
 	test ! -e base/deleted
 }
+
+# stamp FILE: as a journal has it.
+stamp() {
+	# shellcheck disable=SC2046,SC2183
+	printf '%d %d %d %d %d' $(stat -c '0x%f %i %s %.9Y %.9Z' "$1" | tr -d .)
+}
+
+test_a_stored_commit_is_undone_whole() {
+	export UNIONJAIL_HOME=$T/home/jails
+	local jail=$UNIONJAIL_HOME/old name=.unionjail-0123456789abcdef none='0 0 0 0 0'
+	local vault=$jail/undo/$name
+	mkdir -p base "$vault" "$jail/upper"
+	echo new | tee base/{added,edited} >/dev/null
+	echo old | tee "$vault"/{1,2} >/dev/null
+	printf 'format 1\nbase %s\n' "$PWD/base" >"$jail/jail"
+	touch "$jail"/{lock,claim,ledger}
+	chmod 700 "$UNIONJAIL_HOME" "$jail"
+	printf '%s\n' 'phase 6' 'goal commit' "vault /$name" \
+		"step t 2 0 2 0 $(stamp "$vault/2") $none /deleted" \
+		"step p 3 0 3 0 $none $(stamp base/added) /added" \
+		"step s 3 0 1 0 $(stamp "$vault/1") $(stamp base/edited) /edited" \
+		'reset /' >"$jail/undo/journal"
+	unionjail undo old
+	same "$(cd base && grep -r . | sort | xargs)" 'deleted:old edited:old'
+	same "$(unionjail status old | xargs)" 'A /added D /deleted M /edited'
+}
