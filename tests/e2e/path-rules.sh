@@ -51,6 +51,14 @@ test_a_hard_link_on_the_host_does_not_shed_a_hide_rule() {
 	same "$(readable --hide secret -- twin key)" ''
 }
 
+test_links_beside_a_file_do_not_vouch_for_one_elsewhere() {
+	put far/secret here/plain
+	ln far/secret here/a
+	ln far/secret here/b
+	ln here/plain here/twin
+	same "$(readable --hide far/secret -- here/{plain,a,b,twin})" 'here/plain here/twin '
+}
+
 test_a_path_means_what_the_user_meant() {
 	put real/inner/secret real/beside ~/private
 	ln -s real/inner link

@@ -5,6 +5,9 @@
 
 #include "common/alloc.h"
 
+/* Past this many, looking beside each file could cost more than the one search. */
+#define MOST_NAMES_READ 100000
+
 struct search {
 	struct aliases *aliases;
 	struct place *current, **pending;
@@ -69,7 +72,48 @@ static void collect(struct aliases *aliases)
 		qsort(aliases->inos, aliases->count, sizeof(*aliases->inos), compare_inos);
 }
 
-bool aliases_include(struct aliases *aliases, const struct base_file *file)
+struct siblings {
+	struct aliases *aliases;
+	const struct place *dir;
+	const struct base_file *file;
+	nlink_t uncovered;
+};
+
+static int count_sibling(void *context, const struct layer_entry *entry)
+{
+	struct siblings *siblings = context;
+
+	if (++siblings->aliases->names_read > MOST_NAMES_READ)
+		return -E2BIG;
+	if (entry->ino != siblings->file->ino || entry->type == DT_DIR ||
+	    entry->rank != 2U * siblings->file->layer)
+		return 0;
+
+	AUTO(match_release) struct match match = match_step(&siblings->dir->match, entry->name);
+	siblings->uncovered += !covered(siblings->aliases, match.verdict);
+	return 0;
+}
+
+/* Whether all of its links are here and no rule covers one, as with a system's perl and gunzip. */
+static bool is_clear(struct aliases *aliases, struct place *dir, const struct base_file *file)
+{
+	struct stamp stamp = stamp_of(&file->st);
+	struct siblings siblings = { aliases, dir, file, 0 };
+
+	/* Unlike the host's, this number differs between filesystems. */
+	stamp.ino = file->ino;
+	for (size_t i = 0; i < aliases->cleared_count; i++)
+		if (stamp_equal(&aliases->cleared[i], &stamp))
+			return true;
+	if (aliases->cleared_count == MOST_CLEARED ||
+	    layers_scan(dir, aliases->find_flags, count_sibling, &siblings) < 0 ||
+	    siblings.uncovered != file->st.st_nlink)
+		return false;
+	aliases->cleared[aliases->cleared_count++] = stamp;
+	return true;
+}
+
+bool aliases_include(struct aliases *aliases, struct place *dir, const struct base_file *file)
 {
 	if (S_ISDIR(file->st.st_mode) || file->st.st_nlink < 2 ||
 	    !worth_entering(aliases, &aliases->root->match))
@@ -77,8 +121,9 @@ bool aliases_include(struct aliases *aliases, const struct base_file *file)
 
 	pthread_mutex_lock(&aliases->lock);
 	/* Making a link moves ctime, so an older file has no link that the set could lack. */
-	if (!aliases->collected ||
-	    (file->st.st_ctime >= aliases->collected && time(NULL) > aliases->collected))
+	if (aliases->collected
+		    ? file->st.st_ctime >= aliases->collected && time(NULL) > aliases->collected
+		    : !is_clear(aliases, dir, file))
 		collect(aliases);
 
 	bool included = aliases->inos && bsearch(&file->ino, aliases->inos, aliases->count,

@@ -67,7 +67,7 @@ int base_find(struct base *base, struct place *dir, const char *name, unsigned f
 		return closed || !verdict_shows(verdict, true) ? -ENOENT : rc;
 	}
 	if (verdict_shows(verdict, file->place) &&
-	    (verdict.named || !aliases_include(&base->hidden, file)))
+	    (verdict.named || !aliases_include(&base->hidden, dir, file)))
 		return 0;
 	place_drop(&file->place);
 	return BASE_HIDDEN;

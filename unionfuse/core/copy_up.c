@@ -48,7 +48,7 @@ static int stage_copy(struct unionfs *fs, struct copy *copy, off_t keep)
 	AUTO_CLOSE int source = -1;
 	int rc = origin_stat(&copy->origin, &copy->file);
 
-	if (rc == 0 && aliases_include(&fs->base.read_only, &copy->file))
+	if (rc == 0 && aliases_include(&fs->base.read_only, copy->origin.dir, &copy->file))
 		return -EROFS;
 	/* No data, no need to open: the file may be one that we cannot read. */
 	if (rc == 0 && S_ISREG(host->st_mode) && MIN(host->st_size, keep) > 0) {
