@@ -1,8 +1,9 @@
-/* A list that owns its strings. It starts out zeroed, and grows by APPEND. */
+/* Strings, and lists of them. */
 #pragma once
 
 #include <stddef.h>
 
+/* It owns its strings, starts out zeroed, and grows by APPEND. */
 struct strings {
 	char **items;
 	size_t count;
@@ -10,3 +11,6 @@ struct strings {
 
 /* Also for AUTO(strings_release). */
 void strings_release(struct strings *list);
+
+/* Without the spaces around it, in place. */
+char *trim(char *text);

@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/nearest.h"
 #include "common/scope.h"
+#include "common/strings.h"
 #include "tracer/ruleset.h"
 #include "tracer/selection.h"
 

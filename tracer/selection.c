@@ -1,12 +1,12 @@
 #include "tracer/selection.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "common/alloc.h"
 #include "common/error.h"
 #include "common/nearest.h"
 #include "common/scope.h"
+#include "common/strings.h"
 
 static const struct group {
 	const char *name;
@@ -34,17 +34,6 @@ static const struct {
 	{ FAMILY_WRITE, FAMILY_PWRITE },      { FAMILY_WRITE, FAMILY_COPY },
 	{ FAMILY_CONNECT, FAMILY_FAST_OPEN },
 };
-
-char *trim(char *text)
-{
-	size_t length = strlen(text);
-
-	while (length > 0 && isspace((unsigned char)text[length - 1]))
-		text[--length] = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
 
 static const char *group_name(const void *context, size_t index)
 {

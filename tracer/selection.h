@@ -25,6 +25,3 @@ int selection_parse(const char *list, struct selection *selection);
 
 /* One call, without its family. Records the error in the same way. */
 int parse_syscall(const char *name, const struct syscall **syscall);
-
-/* Cuts the blanks off both ends, in place. */
-char *trim(char *text);

@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/escape.h"
 #include "common/scope.h"
+#include "common/strings.h"
 
 /* Word processors and web pages bring these in. In a path they would make a rule miss. */
 static bool has_typographic_edge(const char *value)
@@ -39,12 +40,10 @@ static char unescape(const char **from)
 #define SPACES " \t\v\f"
 
 /* The text from `start` up to `end`, less the spaces around it. */
-static char *trim(char *start, char *end)
+static char *trim_to(char *start, char *end)
 {
-	while (end > start && isspace((unsigned char)end[-1]))
-		end--;
 	*end = '\0';
-	return start + strspn(start, SPACES);
+	return trim(start);
 }
 
 static char *find_comment(const char *line, char *from)
@@ -75,11 +74,11 @@ struct setting policy_split(char *line)
 	char *comment = find_comment(line, line), *mark = line + strcspn(line, "=:");
 
 	if (mark >= comment)
-		return (struct setting){ trim(line, comment), NULL };
+		return (struct setting){ trim_to(line, comment), NULL };
 
 	char *value = mark + 1 + strspn(mark + 1, SPACES);
-	value = trim(value, find_comment(line, skip_quoted(value)));
-	return (struct setting){ trim(line, mark), value };
+	value = trim_to(value, find_comment(line, skip_quoted(value)));
+	return (struct setting){ trim_to(line, mark), value };
 }
 
 int policy_unquote(const char *written, char **value)
