@@ -33,6 +33,10 @@ void wire_amend_request(void *request, size_t length)
 		features_due = ((struct fuse_init_in *)body)->flags & EXTRA_FEATURES;
 	if (header->opcode == FUSE_WRITE)
 		write_flags = ((struct fuse_write_in *)body)->write_flags;
+	/* Unknown, and so ENOSYS. A libfuse 3.18 built without statx would never answer that one.
+	 */
+	if (header->opcode > FUSE_TMPFILE)
+		header->opcode = 0;
 	if (header->opcode == FUSE_TMPFILE &&
 	    length > sizeof(*header) + sizeof(struct fuse_create_in)) {
 		header->opcode = FUSE_CREATE;

@@ -13,7 +13,10 @@
 /* Large enough for any request. */
 size_t wire_buffer_size(void);
 
-/* O_TMPFILE becomes a CREATE with an empty name. Call on the thread that will reply. */
+/*
+ * O_TMPFILE becomes a CREATE with an empty name, and any newer request one that libfuse refuses.
+ * Call on the thread that will reply.
+ */
 void wire_amend_request(void *request, size_t length);
 
 /* Of the WRITE that this thread is serving: whether the writer lacks CAP_FSETID. */
