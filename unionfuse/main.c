@@ -74,8 +74,10 @@ static int run(struct arguments *arguments)
 		rc = mount_union(arguments, &layout, &session);
 	if (rc == 0 && fuse_daemonize(arguments->foreground) < 0)
 		rc = refuse(-EIO, "cannot go into the background");
-	if (rc == 0)
+	if (rc == 0) {
+		server_prepare_process();
 		rc = serve(arguments, layout.fs, fuse_session_fd(session));
+	}
 	if (session) {
 		fuse_session_unmount(session);
 		fuse_session_destroy(session);

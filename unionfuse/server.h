@@ -20,9 +20,12 @@ struct server_config {
 	const struct fuse_args *libfuse_args;
 };
 
+/* First, in the process that is to serve. Its umask becomes 0. */
+void server_prepare_process(void);
+
 /*
- * Returns once the server's threads run, with all signals blocked in them. They need /proc, and
- * the process's umask becomes 0. Records the cause of a failure.
+ * Returns once the server's threads run, with all signals blocked in them. They need /proc.
+ * Records the cause of a failure.
  */
 int server_start(struct unionfs *fs, const struct server_config *config, struct server **result);
 

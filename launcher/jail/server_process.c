@@ -191,8 +191,10 @@ static int serve(const struct server_orders *orders)
 	if (rc == 0)
 		rc = open_layers(orders->plan, &layers);
 	/* Before anything that a jailed program wrote is read, and before there are threads. */
-	if (rc == 0)
+	if (rc == 0) {
+		server_prepare_process();
 		rc = server_confine();
+	}
 	if (rc == 0)
 		rc = open_union(orders, &layers, &fs);
 	if (rc == 0)

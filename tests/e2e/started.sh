@@ -108,6 +108,13 @@ test_a_jailed_program_cannot_reach_the_control_socket() {
 	same "$(UNIONJAIL_HOME=$T/other unionjail run --bind . "${knock[@]}")" 0
 }
 
+test_the_server_alone_does_without_huge_pages() {
+	start_jail --quiet
+	same "$(awk '/^THP_enabled/ { print $2 }' "/proc/$server/status")" 0
+	same "$(in_jail grep THP_enabled /proc/self/status)" "$(grep THP_enabled /proc/self/status)"
+	unionjail stop warm
+}
+
 test_a_reset_leaves_nothing_of_a_round_and_memory_stays_flat() {
 	mkdir -p dir/sub
 	seq 5 | tee edited deleted moded linked dir/sub/file >/dev/null

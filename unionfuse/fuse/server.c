@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 
 #include "common/alloc.h"
 #include "common/error.h"
@@ -79,16 +80,21 @@ static void server_free(struct server *server)
 	free(server);
 }
 
+void server_prepare_process(void)
+{
+	umask(0);
+	/* The lead passes between threads, and each must be able to reuse what another frees. */
+	(void)mallopt(M_ARENA_MAX, 1);
+	/* Most requests touch one page of a thread's buffer, which must not cost 2 MiB. */
+	(void)prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	/* Again, since a fork has shrunk the table. */
+	handles_prepare();
+}
+
 int server_start(struct unionfs *fs, const struct server_config *config, struct server **result)
 {
 	struct server *server = xalloc(sizeof(*server));
 
-	umask(0);
-	/* The lead passes between threads, and each must be able to reuse what another has freed.
-	 */
-	(void)mallopt(M_ARENA_MAX, 1);
-	/* Again, since a fork has shrunk the table. */
-	handles_prepare();
 	server->mount = (struct mount){ .fs = fs, .superuser = config->superuser };
 	server->ended_fd = SYS(eventfd(0, EFD_CLOEXEC));
 
