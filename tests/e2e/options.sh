@@ -122,7 +122,7 @@ user_test_bash_completes_commands_options_values_and_jails() {
 
 # Types the text and a tab into a real zsh, and prints the line that results.
 zsh_completes() {
-	timeout 20 zsh -f -c '
+	timeout $((20 * PATIENCE)) zsh -f -c '
 		zmodload zsh/zpty
 		zpty shell zsh -f -i
 		zpty -w shell "fpath=($PROJECT/completion \$fpath); autoload compinit; compinit -u -D"
