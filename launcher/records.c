@@ -24,7 +24,8 @@ static bool unescape(char *text)
 	for (const char *at = text; *at; to++) {
 		size_t length = unescape_one(at, to);
 
-		if (length == 1 && *to == '\\')
+		/* Neither a lone backslash nor \" is ever written. */
+		if (length == 1 ? *to == '\\' : length == 2 && *to == '"')
 			return false;
 		at += length;
 	}

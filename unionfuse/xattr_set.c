@@ -110,10 +110,11 @@ int xattr_set_read(const char *path, struct xattr_set *set)
 {
 	ssize_t length = SYS(llistxattr(path, NULL, 0));
 	if (length <= 0)
-		return length == -EOPNOTSUPP || length == -EACCES ? 0 : (int)length;
+		return length == -EOPNOTSUPP ? 0 : (int)length;
 
 	AUTO_FREE char *names = xrealloc(NULL, XATTR_LIST_MAX + XATTR_SIZE_MAX, 1);
 	char *value = names + XATTR_LIST_MAX;
+	int rc = 0;
 
 	length = SYS(llistxattr(path, names, XATTR_LIST_MAX));
 	for (char *name = names; name - names < length; name += strlen(name) + 1) {
@@ -121,8 +122,10 @@ int xattr_set_read(const char *path, struct xattr_set *set)
 
 		if (size >= 0)
 			xattr_put(set, name, value, (size_t)size);
-		else if (size != -ENODATA && size != -EACCES && size != -EOPNOTSUPP)
+		else if (size == -EACCES)
+			rc = -EACCES;
+		else if (size != -ENODATA && size != -EOPNOTSUPP)
 			return (int)size;
 	}
-	return length < 0 ? (int)length : 0;
+	return length < 0 ? (int)length : rc;
 }

@@ -36,5 +36,5 @@ void xattr_set_filter(struct xattr_set *set, bool (*keep)(const char *name));
 /* In any order. */
 bool xattr_set_equal(const struct xattr_set *a, const struct xattr_set *b);
 
-/* Those that we can read of the file at `path`, which is not followed if it is a link. */
+/* Of the file at `path`, which is not followed. After -EACCES the set holds the readable ones. */
 int xattr_set_read(const char *path, struct xattr_set *set);

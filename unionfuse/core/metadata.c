@@ -32,6 +32,8 @@ int xattrs_of_origin(const struct unionfs *fs, const struct origin *origin, stru
 		AUTO_FREE char *path = path_join(fd_path(dir->fd).text, origin->name);
 
 		rc = xattr_set_read(path, set);
+		if (rc == -EACCES)
+			rc = 0;
 	}
 	xattr_delete(set, SELINUX_LABEL);
 	if (fs->config.image_layers)
