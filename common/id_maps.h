@@ -16,8 +16,7 @@ struct id_ranges {
 int id_ranges_read(const char *map_path, struct id_ranges *ranges);
 void id_ranges_release(struct id_ranges *ranges);
 
-/* For the namespace that `pid` has just made; 0 is the caller. Only root can do without
- * `deny_groups`. */
+/* For the new namespace of `pid`, or with 0 the caller's. All but root must deny groups. */
 int id_maps_write(pid_t pid, bool deny_groups, const char *uid_map, const char *gid_map);
 
 /* Enter a new user namespace that has only our own ids, and the `others` (CLONE_NEW*) with it. */

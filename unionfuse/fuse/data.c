@@ -56,8 +56,7 @@ void on_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset, struct fu
 	(void)fuse_reply_data(req, &source, 0);
 }
 
-/* The kernel does none of this before a write that bypasses its cache, and only part before others.
- */
+/* The kernel does part of this before a cached write, and none before one that bypasses it. */
 static int drop_privileges(fuse_req_t req, fuse_ino_t id)
 {
 	int rc = union_drop_privileges(fs_of(req), node_of(req, id), wire_write_drops_set_id());

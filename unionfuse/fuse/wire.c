@@ -33,8 +33,7 @@ void wire_amend_request(void *request, size_t length)
 		features_due = ((struct fuse_init_in *)body)->flags & EXTRA_FEATURES;
 	if (header->opcode == FUSE_WRITE)
 		write_flags = ((struct fuse_write_in *)body)->write_flags;
-	/* Unknown, and so ENOSYS. A libfuse 3.18 built without statx would never answer that one.
-	 */
+	/* So ENOSYS. A libfuse 3.18 built without statx would never answer that request. */
 	if (header->opcode > FUSE_TMPFILE)
 		header->opcode = 0;
 	if (header->opcode == FUSE_TMPFILE &&
